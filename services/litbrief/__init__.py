@@ -1,0 +1,1 @@
+"""Cited literature reports, with every sentence checked against its source."""

@@ -1,0 +1,1 @@
+"""Small models on ONNX Runtime, so that the base install needs no torch."""

@@ -1,0 +1,1 @@
+"""What all five services stand on: settings, gRPC, identity and telemetry."""
