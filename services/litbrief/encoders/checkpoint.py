@@ -33,7 +33,7 @@ class Checkpoint:
         scales: np.ndarray = np.maximum(abs(blocks).max(axis=2), 1e-12) / 127
         if part == "scales":
             return scales
-        return (blocks / scales[..., None] + 128.5).astype(np.uint8)
+        return np.asarray(blocks / scales[..., None] + 128.5, np.uint8)
 
     def rows(self, name: str, numbers: Iterable[int]) -> np.ndarray:
         width = self._header[name]["shape"][1]
