@@ -1,0 +1,1 @@
+"""The retriever: the library of papers, and search over it."""

@@ -1,0 +1,60 @@
+"""Scores. The weights were tuned on SciFact's train queries and Cranfield's odd-numbered ones."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from litbrief.retriever.embedder import unit
+from litbrief.retriever.index.base import Candidates
+from litbrief.retriever.index.terms import terms
+
+FEEDBACK_PASSAGES = 3
+_MOST_TERMS = 64
+_WORD_WEIGHT = 0.4
+_FEEDBACK_VECTOR_WEIGHT = 0.5
+_FEEDBACK_TERMS = 20
+_FEEDBACK_TERM_WEIGHT = 0.3
+_FEEDBACK_SHARPNESS = 10
+
+
+class Query(NamedTuple):
+    terms: Mapping[str, float]
+    vector: np.ndarray
+
+
+def query_for(text: str, vector: np.ndarray) -> Query:
+    counts = Counter(terms(text)).most_common(_MOST_TERMS)
+    return Query({term: count**0.5 for term, count in counts}, vector)
+
+
+def fuse(candidates: Candidates, vector: np.ndarray) -> np.ndarray:
+    """From 0 to 1, by words and by meaning together."""
+    if not candidates.keys:
+        return np.empty(0)
+    cosines = np.maximum(unit(candidates.vectors) @ vector, 0)
+    by_words = candidates.bm25 / max(candidates.bm25.max(), 1e-9)
+    return np.asarray(
+        _WORD_WEIGHT * by_words + (1 - _WORD_WEIGHT) * cosines / max(cosines.max(), 1e-9)
+    )
+
+
+def fed_back(query: Query, texts: Sequence[str], vectors: np.ndarray, scores: np.ndarray) -> Query:
+    """The query, moved towards its best passages, which have the words that its asker lacked."""
+    trust = np.exp(_FEEDBACK_SHARPNESS * (scores - scores.max()))
+    trust /= trust.sum()
+    shares: dict[str, float] = {}
+    for text, weight in zip(texts, trust.tolist(), strict=True):
+        for term in (words := terms(text)):
+            shares[term] = shares.get(term, 0) + weight / len(words)
+    best = sorted(shares, key=shares.__getitem__, reverse=True)[:_FEEDBACK_TERMS]
+    scale = (
+        _FEEDBACK_TERM_WEIGHT
+        * sum(query.terms.values())
+        / (sum(map(shares.__getitem__, best)) or 1)
+    )
+    weights = dict(query.terms)
+    for term in best if scale else ():
+        weights[term] = weights.get(term, 0) + scale * shares[term]
+    return Query(weights, unit(query.vector + _FEEDBACK_VECTOR_WEIGHT * trust @ unit(vectors)))
