@@ -1,0 +1,1 @@
+"""The writer for a machine with no model: the sources' own sentences, chosen and grouped."""

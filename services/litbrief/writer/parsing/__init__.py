@@ -1,0 +1,1 @@
+"""Turns the stream that a model writes into events."""
