@@ -1,5 +1,6 @@
 """The private folder of an installation. A laptop may really be a shared login node."""
 
+import ipaddress
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -40,3 +41,15 @@ def socket_folder(home: Path) -> Iterator[Path]:
     parent = home if len(bytes(home)) <= _LONGEST_SOCKET_PARENT else None
     with tempfile.TemporaryDirectory(prefix="run-", dir=parent) as folder:
         yield Path(folder)
+
+
+def local_token(home: Path) -> str:
+    """What the owner of `home` signs in with, where the gateway has no other sign-in."""
+    return kept_secret(home, "token")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"

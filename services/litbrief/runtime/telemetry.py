@@ -7,13 +7,13 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
 from typing import Any
 
 import structlog
 from opentelemetry import trace
-from opentelemetry.context import Context
+from opentelemetry.context import Context, attach, detach
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 from opentelemetry.util.types import Attributes
 
@@ -71,16 +71,17 @@ def span(
 
     Pass `current=False` in a generator, whose context would otherwise leak to its consumer.
     """
-    start: Callable[..., AbstractContextManager[trace.Span]]
-    start = tracer.start_as_current_span if current else tracer.start_span
-    with start(
-        name, parent, kind, attributes, record_exception=False, set_status_on_exception=False
-    ) as started:
-        try:
-            yield started
-        except Exception as error:
-            mark_failed(started, error)
-            raise
+    started = tracer.start_span(name, parent, kind, attributes)
+    token = attach(trace.set_span_in_context(started)) if current else None
+    try:
+        yield started
+    except Exception as error:
+        mark_failed(started, error)
+        raise
+    finally:
+        started.end()
+        if token:
+            detach(token)
 
 
 def mark_failed(failed: trace.Span, error: Exception) -> None:
@@ -114,7 +115,7 @@ def as_error(exception: Exception) -> Error:
     else:
         frames = traceback.extract_tb(exception.__traceback__)
         stack = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
-        log.error("internal error", type=type(exception).__name__, stack=stack)
+        log.error("internal error", type=type(exception).__name__, frames=stack)
         error = Error(f"internal error ({type(exception).__name__}); the log has its stack")
     error.trace_id = error.trace_id or trace_id()
     return error

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
 
 M = TypeVar("M", bound=Message)
 
@@ -38,3 +39,10 @@ def new_name(kind: str) -> str:
 def as_datetime(seconds: float | None) -> datetime | None:
     """Times are stored as seconds since 1970, which both stores compare alike."""
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+def as_timestamp(seconds: float | None) -> Timestamp | None:
+    """Times are stored as seconds since 1970, which both stores compare alike."""
+    if seconds is None:
+        return None
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1e6) * 1000)

@@ -47,6 +47,7 @@ class Lease:
     name: str
     attempt: int
     traceparent: str
+    create_time: float
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Jobs:
             .values(
                 state=STATE_RUNNING, attempt=job.attempt + 1, lease_end=now + self.lease_seconds
             )
-            .returning(job.name, job.attempt, job.traceparent)
+            .returning(job.name, job.attempt, job.traceparent, job.create_time)
         ).first()
         return Lease(*claimed) if claimed else None
 
@@ -127,7 +128,7 @@ class Jobs:
             self.table.update()
             .where(job.id.in_(held))
             .values(lease_end=time.time() + self.lease_seconds)
-            .returning(job.name, job.attempt, job.traceparent)
+            .returning(job.name, job.attempt, job.traceparent, job.create_time)
         )
         return {Lease(*row) for row in kept}
 

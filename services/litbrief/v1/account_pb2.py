@@ -26,7 +26,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19litbrief/v1/account.proto\x12\x0blitbrief.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"J\n\tPrincipal\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06groups\x18\x02 \x03(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.litbrief.v1.Role\"\xc6\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.litbrief.v1.Principal\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06secret\x18\x06 \x01(\t\"\x15\n\x13GetPrincipalRequest\"1\n\x10\x43reateKeyRequest\x12\x1d\n\x03key\x18\x01 \x01(\x0b\x32\x10.litbrief.v1.Key\"8\n\x0fListKeysRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.litbrief.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x10\x44\x65leteKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10\x45raseUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t*M\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x10\n\x0cROLE_CURATOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\xf8\x02\n\x0e\x41\x63\x63ountService\x12M\n\x0cGetPrincipal\x12 .litbrief.v1.GetPrincipalRequest\x1a\x16.litbrief.v1.Principal\"\x03\x90\x02\x01\x12<\n\tCreateKey\x12\x1d.litbrief.v1.CreateKeyRequest\x1a\x10.litbrief.v1.Key\x12L\n\x08ListKeys\x12\x1c.litbrief.v1.ListKeysRequest\x1a\x1d.litbrief.v1.ListKeysResponse\"\x03\x90\x02\x01\x12\x42\n\tDeleteKey\x12\x1d.litbrief.v1.DeleteKeyRequest\x1a\x16.google.protobuf.Empty\x12G\n\tEraseUser\x12\x1d.litbrief.v1.EraseUserRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19litbrief/v1/account.proto\x12\x0blitbrief.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"W\n\tPrincipal\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x0e\n\x06groups\x18\x02 \x03(\t\x12\x1f\n\x04role\x18\x03 \x01(\x0e\x32\x11.litbrief.v1.Role\x12\x0b\n\x03key\x18\x04 \x01(\t\"\xc6\x01\n\x03Key\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x0c\x64isplay_name\x18\x02 \x01(\t\x12)\n\tprincipal\x18\x03 \x01(\x0b\x32\x16.litbrief.v1.Principal\x12/\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06secret\x18\x06 \x01(\t\"\x15\n\x13GetPrincipalRequest\"1\n\x10\x43reateKeyRequest\x12\x1d\n\x03key\x18\x01 \x01(\x0b\x32\x10.litbrief.v1.Key\"8\n\x0fListKeysRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"K\n\x10ListKeysResponse\x12\x1e\n\x04keys\x18\x01 \x03(\x0b\x32\x10.litbrief.v1.Key\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\" \n\x10\x44\x65leteKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\" \n\x10\x45raseUserRequest\x12\x0c\n\x04user\x18\x01 \x01(\t*M\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x10\n\x0cROLE_CURATOR\x10\x02\x12\x0e\n\nROLE_ADMIN\x10\x03\x32\xf8\x02\n\x0e\x41\x63\x63ountService\x12M\n\x0cGetPrincipal\x12 .litbrief.v1.GetPrincipalRequest\x1a\x16.litbrief.v1.Principal\"\x03\x90\x02\x01\x12<\n\tCreateKey\x12\x1d.litbrief.v1.CreateKeyRequest\x1a\x10.litbrief.v1.Key\x12L\n\x08ListKeys\x12\x1c.litbrief.v1.ListKeysRequest\x1a\x1d.litbrief.v1.ListKeysResponse\"\x03\x90\x02\x01\x12\x42\n\tDeleteKey\x12\x1d.litbrief.v1.DeleteKeyRequest\x1a\x16.google.protobuf.Empty\x12G\n\tEraseUser\x12\x1d.litbrief.v1.EraseUserRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,24 +39,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ACCOUNTSERVICE'].methods_by_name['ListKeys']._serialized_options = b'\220\002\001'
   _globals['_ACCOUNTSERVICE'].methods_by_name['EraseUser']._loaded_options = None
   _globals['_ACCOUNTSERVICE'].methods_by_name['EraseUser']._serialized_options = b'\220\002\002'
-  _globals['_ROLE']._serialized_start=658
-  _globals['_ROLE']._serialized_end=735
+  _globals['_ROLE']._serialized_start=671
+  _globals['_ROLE']._serialized_end=748
   _globals['_PRINCIPAL']._serialized_start=104
-  _globals['_PRINCIPAL']._serialized_end=178
-  _globals['_KEY']._serialized_start=181
-  _globals['_KEY']._serialized_end=379
-  _globals['_GETPRINCIPALREQUEST']._serialized_start=381
-  _globals['_GETPRINCIPALREQUEST']._serialized_end=402
-  _globals['_CREATEKEYREQUEST']._serialized_start=404
-  _globals['_CREATEKEYREQUEST']._serialized_end=453
-  _globals['_LISTKEYSREQUEST']._serialized_start=455
-  _globals['_LISTKEYSREQUEST']._serialized_end=511
-  _globals['_LISTKEYSRESPONSE']._serialized_start=513
-  _globals['_LISTKEYSRESPONSE']._serialized_end=588
-  _globals['_DELETEKEYREQUEST']._serialized_start=590
-  _globals['_DELETEKEYREQUEST']._serialized_end=622
-  _globals['_ERASEUSERREQUEST']._serialized_start=624
-  _globals['_ERASEUSERREQUEST']._serialized_end=656
-  _globals['_ACCOUNTSERVICE']._serialized_start=738
-  _globals['_ACCOUNTSERVICE']._serialized_end=1114
+  _globals['_PRINCIPAL']._serialized_end=191
+  _globals['_KEY']._serialized_start=194
+  _globals['_KEY']._serialized_end=392
+  _globals['_GETPRINCIPALREQUEST']._serialized_start=394
+  _globals['_GETPRINCIPALREQUEST']._serialized_end=415
+  _globals['_CREATEKEYREQUEST']._serialized_start=417
+  _globals['_CREATEKEYREQUEST']._serialized_end=466
+  _globals['_LISTKEYSREQUEST']._serialized_start=468
+  _globals['_LISTKEYSREQUEST']._serialized_end=524
+  _globals['_LISTKEYSRESPONSE']._serialized_start=526
+  _globals['_LISTKEYSRESPONSE']._serialized_end=601
+  _globals['_DELETEKEYREQUEST']._serialized_start=603
+  _globals['_DELETEKEYREQUEST']._serialized_end=635
+  _globals['_ERASEUSERREQUEST']._serialized_start=637
+  _globals['_ERASEUSERREQUEST']._serialized_end=669
+  _globals['_ACCOUNTSERVICE']._serialized_start=751
+  _globals['_ACCOUNTSERVICE']._serialized_end=1127
 # @@protoc_insertion_point(module_scope)

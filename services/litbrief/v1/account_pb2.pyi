@@ -33,7 +33,7 @@ class _RoleEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Role.ValueType],
     ROLE_CURATOR: _Role.ValueType  # 2
     """Also makes and maintains campus-wide collections."""
     ROLE_ADMIN: _Role.ValueType  # 3
-    """Also runs the deployment. An admin cannot read other users' private work."""
+    """Also runs the deployment. The role opens no other user's private work."""
 
 class Role(_Role, metaclass=_RoleEnumTypeWrapper):
     """What a principal may do. Each role includes those before it."""
@@ -45,7 +45,7 @@ ROLE_USER: Role.ValueType  # 1
 ROLE_CURATOR: Role.ValueType  # 2
 """Also makes and maintains campus-wide collections."""
 ROLE_ADMIN: Role.ValueType  # 3
-"""Also runs the deployment. An admin cannot read other users' private work."""
+"""Also runs the deployment. The role opens no other user's private work."""
 Global___Role: _TypeAlias = Role  # noqa: Y015
 
 @_typing.final
@@ -57,10 +57,13 @@ class Principal(_message.Message):
     USER_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
     user: _builtins.str
     """The user's id."""
     role: Global___Role.ValueType
     """The user's role."""
+    key: _builtins.str
+    """The API key that the call came with, if any. Output only."""
     @_builtins.property
     def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The user's groups."""
@@ -71,10 +74,11 @@ class Principal(_message.Message):
         user: _builtins.str = ...,
         groups: _abc.Iterable[_builtins.str] | None = ...,
         role: Global___Role.ValueType = ...,
+        key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "role", b"role", "user", b"user"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["groups", b"groups", "key", b"key", "role", b"role", "user", b"user"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

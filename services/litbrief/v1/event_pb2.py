@@ -23,26 +23,29 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from litbrief.v1 import account_pb2 as litbrief_dot_v1_dot_account__pb2
 from litbrief.v1 import job_pb2 as litbrief_dot_v1_dot_job__pb2
 from litbrief.v1 import paper_pb2 as litbrief_dot_v1_dot_paper__pb2
 from litbrief.v1 import report_pb2 as litbrief_dot_v1_dot_report__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17litbrief/v1/event.proto\x12\x0blitbrief.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x15litbrief/v1/job.proto\x1a\x17litbrief/v1/paper.proto\x1a\x18litbrief/v1/report.proto\"\xa3\x05\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12+\n\theartbeat\x18\x02 \x01(\x0b\x32\x16.google.protobuf.EmptyH\x00\x12\x18\n\x0equeue_position\x18\x03 \x01(\x05H\x00\x12\x11\n\x07\x61ttempt\x18\x04 \x01(\x05H\x00\x12!\n\x04step\x18\x05 \x01(\x0b\x32\x11.litbrief.v1.StepH\x00\x12!\n\x04plan\x18\x06 \x01(\x0b\x32\x11.litbrief.v1.PlanH\x00\x12#\n\x05route\x18\x07 \x01(\x0b\x32\x12.litbrief.v1.RouteH\x00\x12%\n\x06writer\x18\x08 \x01(\x0b\x32\x13.litbrief.v1.WriterH\x00\x12\'\n\x07sources\x18\t \x01(\x0b\x32\x14.litbrief.v1.SourcesH\x00\x12\x0f\n\x05title\x18\n \x01(\tH\x00\x12\'\n\x07section\x18\x0b \x01(\x0b\x32\x14.litbrief.v1.SectionH\x00\x12#\n\x05\x62lock\x18\x0c \x01(\x0b\x32\x12.litbrief.v1.BlockH\x00\x12\x0e\n\x04text\x18\r \x01(\tH\x00\x12)\n\x08\x63itation\x18\x0e \x01(\x0b\x32\x15.litbrief.v1.CitationH\x00\x12)\n\x08\x65mphasis\x18\x0f \x01(\x0b\x32\x15.litbrief.v1.EmphasisH\x00\x12/\n\x08sentence\x18\x10 \x01(\x0b\x32\x1b.litbrief.v1.JudgedSentenceH\x00\x12%\n\x06notice\x18\x11 \x01(\x0b\x32\x13.litbrief.v1.NoticeH\x00\x12-\n\nstatistics\x18\x12 \x01(\x0b\x32\x17.litbrief.v1.StatisticsH\x00\x12\x1f\n\x03\x65nd\x18\x13 \x01(\x0b\x32\x10.litbrief.v1.EndH\x00\x42\x08\n\x06\x63hange\"/\n\x07Sources\x12$\n\x07sources\x18\x01 \x03(\x0b\x32\x13.litbrief.v1.Source\"Y\n\x0eJudgedSentence\x12\x0f\n\x07section\x18\x01 \x01(\x05\x12\r\n\x05\x62lock\x18\x02 \x01(\x05\x12\'\n\x08sentence\x18\x03 \x01(\x0b\x32\x15.litbrief.v1.Sentence\"O\n\x03\x45nd\x12!\n\x05state\x18\x01 \x01(\x0e\x32\x12.litbrief.v1.State\x12%\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x14.litbrief.v1.Failure\"0\n\nEventBatch\x12\"\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x12.litbrief.v1.Eventb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17litbrief/v1/event.proto\x12\x0blitbrief.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x19litbrief/v1/account.proto\x1a\x15litbrief/v1/job.proto\x1a\x17litbrief/v1/paper.proto\x1a\x18litbrief/v1/report.proto\"\xa3\x05\n\x05\x45vent\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12+\n\theartbeat\x18\x02 \x01(\x0b\x32\x16.google.protobuf.EmptyH\x00\x12\x18\n\x0equeue_position\x18\x03 \x01(\x05H\x00\x12\x11\n\x07\x61ttempt\x18\x04 \x01(\x05H\x00\x12!\n\x04step\x18\x05 \x01(\x0b\x32\x11.litbrief.v1.StepH\x00\x12!\n\x04plan\x18\x06 \x01(\x0b\x32\x11.litbrief.v1.PlanH\x00\x12#\n\x05route\x18\x07 \x01(\x0b\x32\x12.litbrief.v1.RouteH\x00\x12%\n\x06writer\x18\x08 \x01(\x0b\x32\x13.litbrief.v1.WriterH\x00\x12\'\n\x07sources\x18\t \x01(\x0b\x32\x14.litbrief.v1.SourcesH\x00\x12\x0f\n\x05title\x18\n \x01(\tH\x00\x12\'\n\x07section\x18\x0b \x01(\x0b\x32\x14.litbrief.v1.SectionH\x00\x12#\n\x05\x62lock\x18\x0c \x01(\x0b\x32\x12.litbrief.v1.BlockH\x00\x12\x0e\n\x04text\x18\r \x01(\tH\x00\x12)\n\x08\x63itation\x18\x0e \x01(\x0b\x32\x15.litbrief.v1.CitationH\x00\x12)\n\x08\x65mphasis\x18\x0f \x01(\x0b\x32\x15.litbrief.v1.EmphasisH\x00\x12/\n\x08sentence\x18\x10 \x01(\x0b\x32\x1b.litbrief.v1.JudgedSentenceH\x00\x12%\n\x06notice\x18\x11 \x01(\x0b\x32\x13.litbrief.v1.NoticeH\x00\x12-\n\nstatistics\x18\x12 \x01(\x0b\x32\x17.litbrief.v1.StatisticsH\x00\x12\x1f\n\x03\x65nd\x18\x13 \x01(\x0b\x32\x10.litbrief.v1.EndH\x00\x42\x08\n\x06\x63hange\"/\n\x07Sources\x12$\n\x07sources\x18\x01 \x03(\x0b\x32\x13.litbrief.v1.Source\"Y\n\x0eJudgedSentence\x12\x0f\n\x07section\x18\x01 \x01(\x05\x12\r\n\x05\x62lock\x18\x02 \x01(\x05\x12\'\n\x08sentence\x18\x03 \x01(\x0b\x32\x15.litbrief.v1.Sentence\"O\n\x03\x45nd\x12!\n\x05state\x18\x01 \x01(\x0e\x32\x12.litbrief.v1.State\x12%\n\x07\x66\x61ilure\x18\x02 \x01(\x0b\x32\x14.litbrief.v1.Failure\"\xb6\x01\n\x0e\x41\x63\x63\x65ptedReport\x12#\n\x06report\x18\x01 \x01(\x0b\x32\x13.litbrief.v1.Report\x12)\n\tprincipal\x18\x02 \x01(\x0b\x32\x16.litbrief.v1.Principal\x12\x1f\n\x04plan\x18\x03 \x01(\x0b\x32\x11.litbrief.v1.Plan\x12\r\n\x05topic\x18\x04 \x01(\t\x12$\n\x07notices\x18\x05 \x03(\x0b\x32\x13.litbrief.v1.Notice\"0\n\nEventBatch\x12\"\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x12.litbrief.v1.Eventb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'litbrief.v1.event_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_EVENT']._serialized_start=144
-  _globals['_EVENT']._serialized_end=819
-  _globals['_SOURCES']._serialized_start=821
-  _globals['_SOURCES']._serialized_end=868
-  _globals['_JUDGEDSENTENCE']._serialized_start=870
-  _globals['_JUDGEDSENTENCE']._serialized_end=959
-  _globals['_END']._serialized_start=961
-  _globals['_END']._serialized_end=1040
-  _globals['_EVENTBATCH']._serialized_start=1042
-  _globals['_EVENTBATCH']._serialized_end=1090
+  _globals['_EVENT']._serialized_start=171
+  _globals['_EVENT']._serialized_end=846
+  _globals['_SOURCES']._serialized_start=848
+  _globals['_SOURCES']._serialized_end=895
+  _globals['_JUDGEDSENTENCE']._serialized_start=897
+  _globals['_JUDGEDSENTENCE']._serialized_end=986
+  _globals['_END']._serialized_start=988
+  _globals['_END']._serialized_end=1067
+  _globals['_ACCEPTEDREPORT']._serialized_start=1070
+  _globals['_ACCEPTEDREPORT']._serialized_end=1252
+  _globals['_EVENTBATCH']._serialized_start=1254
+  _globals['_EVENTBATCH']._serialized_end=1302
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import empty_pb2 as _empty_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from litbrief.v1 import account_pb2 as _account_pb2
 from litbrief.v1 import job_pb2 as _job_pb2
 from litbrief.v1 import paper_pb2 as _paper_pb2
 from litbrief.v1 import report_pb2 as _report_pb2
@@ -231,6 +232,52 @@ class End(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___End: _TypeAlias = End  # noqa: Y015
+
+@_typing.final
+class AcceptedReport(_message.Message):
+    """A report's request as the gateway accepted it, kept for whichever replica writes it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORT_FIELD_NUMBER: _builtins.int
+    PRINCIPAL_FIELD_NUMBER: _builtins.int
+    PLAN_FIELD_NUMBER: _builtins.int
+    TOPIC_FIELD_NUMBER: _builtins.int
+    NOTICES_FIELD_NUMBER: _builtins.int
+    topic: _builtins.str
+    """The research question that opened its thread."""
+    @_builtins.property
+    def report(self) -> _report_pb2.Report:
+        """The fields of the report that no event changes."""
+
+    @_builtins.property
+    def principal(self) -> _account_pb2.Principal:
+        """Who asked."""
+
+    @_builtins.property
+    def plan(self) -> _report_pb2.Plan:
+        """How intake read the question."""
+
+    @_builtins.property
+    def notices(self) -> _containers.RepeatedCompositeFieldContainer[_report_pb2.Notice]:
+        """What the report is to say from the start."""
+
+    def __init__(
+        self,
+        *,
+        report: _report_pb2.Report | None = ...,
+        principal: _account_pb2.Principal | None = ...,
+        plan: _report_pb2.Plan | None = ...,
+        topic: _builtins.str = ...,
+        notices: _abc.Iterable[_report_pb2.Notice] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["plan", b"plan", "principal", b"principal", "report", b"report"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["notices", b"notices", "plan", b"plan", "principal", b"principal", "report", b"report", "topic", b"topic"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AcceptedReport: _TypeAlias = AcceptedReport  # noqa: Y015
 
 @_typing.final
 class EventBatch(_message.Message):
