@@ -1,0 +1,1 @@
+"""Keeps what readers think of reports."""

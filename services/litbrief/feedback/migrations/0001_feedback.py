@@ -1,0 +1,23 @@
+import sqlalchemy as sa
+from alembic import op
+
+from litbrief.store.columns import Serial
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "feedback",
+        sa.Column("id", Serial, primary_key=True),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("report", sa.Text, nullable=False, index=True),
+        sa.Column("section", sa.Integer, nullable=False),
+        sa.Column("document", sa.Text, nullable=False),
+        sa.Column("rating", sa.Integer, nullable=False),
+        sa.Column("comment", sa.Text, nullable=False),
+        sa.Column("mode", sa.Integer, nullable=False),
+        sa.Column("update_time", sa.Double, nullable=False),
+        sa.UniqueConstraint("owner", "report", "section", "document", name="one_vote_on_a_target"),
+    )
