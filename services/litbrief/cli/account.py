@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from litbrief.cli import options
+from litbrief.cli.session import command, connect
+from litbrief.cli.terminal import say, write_table
+from litbrief.client.takeout import export_account
+from litbrief.reports.labels import label
+from litbrief.v1.account_pb2 import EraseUserRequest, GetPrincipalRequest, Role
+
+app = typer.Typer()
+
+
+@app.command()
+@command
+async def show(server: options.Server = None) -> None:
+    """Show your user id, role and groups."""
+    async with connect(server) as client:
+        me = await client.accounts.GetPrincipal(GetPrincipalRequest())
+    write_table([(me.user, label(Role, me.role), ", ".join(me.groups))])
+
+
+@app.command()
+@command
+async def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip")], server: options.Server = None
+) -> None:
+    """Write your reports, papers, feedback and keys' records to a zip file."""
+    async with connect(server, "retriever", "feedback") as client:
+        await export_account(client, file)
+    say(f"Wrote {file}")
+
+
+@app.command()
+@command
+async def erase(
+    user: Annotated[str, typer.Argument(help="Your own user id; for an admin, anyone's.")],
+    server: options.Server = None,
+) -> None:
+    """Delete a user's reports, collections, feedback and keys, for good."""
+    async with connect(server, "retriever", "feedback") as client:
+        await client.accounts.EraseUser(EraseUserRequest(user=user), timeout=3600)
+    say(f"Erased {user}")
