@@ -1,14 +1,19 @@
 """Which parser a file's name calls for."""
 
+import gzip
 import importlib
 import re
+import tarfile
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 
 from litbrief.errors import InvalidArgument
-from litbrief.reading.paper import Draft, Limits, Record, unsupported
-from litbrief.reading.streams import buffered, read_whole
+from litbrief.reading.paper import Draft, Limits, Record, damaged, no_text, unreadable, unsupported
+from litbrief.reading.streams import Metered, buffered, read_whole
 
 
 class Format(NamedTuple):
@@ -17,39 +22,39 @@ class Format(NamedTuple):
     bulk: bool = False
 
 
+PDF = Format("pdf")
+JATS = Format("documents.jats")
 ZIP = Format("archives.zip", bulk=True)
 TAR = Format("archives.tar", bulk=True)
-PDF = Format("pdf")
-JATS = Format("jats")
+BIBTEX = Format("records.bibtex", bulk=True)
+RIS = Format("records.ris", bulk=True)
+JSON = Format("records.json", bulk=True)
+EXPORTS = (BIBTEX, RIS, JSON)
+"""What reference managers write."""
+
 _BY_EXTENSION = {
     "pdf": PDF,
-    "docx": Format("docx"),
-    **dict.fromkeys(["html", "htm", "xhtml"], Format("html")),
-    **dict.fromkeys(["md", "markdown"], Format("markdown")),
-    **dict.fromkeys(["txt", "text"], Format("plain")),
+    "docx": Format("documents.docx"),
+    **dict.fromkeys(["html", "htm", "xhtml"], Format("documents.html")),
+    **dict.fromkeys(["md", "markdown"], Format("documents.markdown")),
+    **dict.fromkeys(["txt", "text"], Format("documents.plain")),
     **dict.fromkeys(["nxml", "jats"], JATS),
-    "xml": Format("xml", bulk=True),
-    **dict.fromkeys(["nbib", "medline"], Format("medline", bulk=True)),
-    **dict.fromkeys(["bib", "bibtex"], Format("bibtex", bulk=True)),
-    "ris": Format("ris", bulk=True),
-    **dict.fromkeys(["json", "jsonl", "ndjson"], Format("json", bulk=True)),
+    "xml": Format("records.xml", bulk=True),
+    **dict.fromkeys(["nbib", "medline"], Format("records.medline", bulk=True)),
+    **dict.fromkeys(["bib", "bibtex"], BIBTEX),
+    "ris": RIS,
+    **dict.fromkeys(["json", "jsonl", "ndjson"], JSON),
     "zip": ZIP,
     **dict.fromkeys(["tar", "tgz"], TAR),
+    "gz": JSON,  # OpenAlex and Semantic Scholar name their JSON lines like "part_000.gz".
 }
 _EXTENSION = re.compile(r"\.([a-z]+)(?:\.gz)?\Z")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
 def find_format(filename: str) -> Format | None:
-    name = filename.lower()
-    if (found := _EXTENSION.search(name)) and found[1] in _BY_EXTENSION:
-        return _BY_EXTENSION[found[1]]
-    # OpenAlex and Semantic Scholar give their JSON lines no extension but this: "part_000.gz".
-    return (
-        _BY_EXTENSION["jsonl"]
-        if name.endswith(".gz") and not (found and found[1] != "gz")
-        else None
-    )
+    found = _EXTENSION.search(filename.lower())
+    return _BY_EXTENSION.get(found[1]) if found else None
 
 
 def is_supported(filename: str) -> bool:
@@ -70,25 +75,46 @@ def format_of(filename: str) -> Format:
     )
 
 
+def records(stream: IO[bytes], kind: Format, limits: Limits) -> Iterator[Record]:
+    """The file's records. Where it breaks off after some, the fault is one record more."""
+    if not kind.bulk:
+        yield Record("", partial(parse_document, stream, kind, limits))
+        return
+    module = importlib.import_module(f"litbrief.reading.{kind.module}")
+    last = None
+    try:
+        with naming_damage():
+            for last in module.records(_unpacked(stream, limits), limits):
+                yield last
+    except InvalidArgument as error:
+        if last is None:
+            raise
+        yield unreadable(f"after {last.location}", error)
+    if last is None:
+        raise no_text("the file holds no papers in the format that its name gives")
+
+
 def parse_document(stream: IO[bytes], kind: Format, limits: Limits) -> Draft:
-    content = read_whole(unpacked(stream), limits.max_member_bytes)
+    with naming_damage():
+        content = read_whole(_unpacked(stream, limits), limits.max_member_bytes)
     draft: Draft = importlib.import_module(f"litbrief.reading.{kind.module}").parse(content, limits)
     return draft
 
 
-def records(stream: IO[bytes], kind: Format, limits: Limits) -> Iterator[Record]:
-    if kind.bulk:
-        module = importlib.import_module(f"litbrief.reading.{kind.module}")
-        yield from module.records(unpacked(stream), limits)
-    else:
-        yield Record("", partial(parse_document, stream, kind, limits))
-
-
-def unpacked(stream: IO[bytes]) -> IO[bytes]:
+def _unpacked(stream: IO[bytes], limits: Limits) -> IO[bytes]:
     """The stream's content. Browsers unpack downloads without renaming them, so bytes decide."""
-    import gzip
-
     reader = buffered(stream)
+    if reader.peek(2).startswith(_GZIP_MAGIC):
+        content = gzip.GzipFile(fileobj=reader)
+        reader = buffered(Metered(content, limits.max_unpacked_bytes, "the unpacked file"))
     if not reader.peek(1):
         raise InvalidArgument("the file is empty", reason="EMPTY_FILE")
-    return buffered(gzip.GzipFile(fileobj=reader)) if reader.peek(2)[:2] == _GZIP_MAGIC else reader
+    return reader
+
+
+@contextmanager
+def naming_damage() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError):
+        raise damaged("the file is damaged or cut short") from None

@@ -1,6 +1,6 @@
 """What reading gives, and the pieces that every format's parser hands over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ class Limits:
     max_member_bytes: int = 512 * MIB
     """The most that one document may unpack to."""
     max_members: int = 2_000_000
-    max_unpacked_bytes: int = 1 << 40
+    max_unpacked_bytes: int = 256 * 1024 * MIB
     max_record_bytes: int = 32 * MIB
     passage_chars: int = 1_000
 
@@ -46,7 +46,7 @@ class Draft:
     """A paper as its parser found it, before it is cleaned and cut into passages."""
 
     metadata: Metadata
-    paragraphs: list[Paragraph]
+    paragraphs: Iterable[Paragraph]
     full_text: bool = True
     attachments: list[str] = field(default_factory=list)
     """The paths at which a reference manager says it keeps the paper."""
@@ -61,9 +61,11 @@ class Record(NamedTuple):
     member: str = ""
 
 
-def summary(metadata: Metadata, abstract: str, attachments: list[str] | None = None) -> Draft:
-    """The draft of a bibliographic record."""
-    return Draft(metadata, [Paragraph(abstract, "Abstract")], False, attachments or [])
+def unreadable(location: str, error: InvalidArgument) -> Record:
+    def fail() -> Draft:
+        raise error
+
+    return Record(location, fail)
 
 
 def damaged(message: str) -> InvalidArgument:

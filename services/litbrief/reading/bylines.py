@@ -1,0 +1,60 @@
+"""Reads the authors from a line that is printed under a title."""
+
+import re
+
+from litbrief.reading.fields import PARTICLES, person
+from litbrief.reading.passages import tidy
+from litbrief.reading.superscripts import RAISED
+from litbrief.v1.paper_pb2 import Author
+
+SEPARATORS = re.compile(
+    r"[,;|·•&*∗†‡§¶#✉、，\d\x00-\x1f\ue000-\uf8ff\ufffd()]|\b(?:and|AND|und|et|[Bb]y)\b| {3,}"
+)
+_HONOURS = re.compile(
+    r"\b(?:(?:Senior |Student |Life )?(?:Member|Fellow), IEEE|(?:Ph\.?D|M\.D|MD|MSc|MPH|BSc|MBBS"
+    r"|DPhil|PharmD|RN|FRCP|Prof|Dr|Jr|ID)\b\.?)|\S+@\S+|(?:\S*orcid\S*/)?(?:\d{4}-){3}\d{3}[\dX]"
+)
+_NOT_IN_NAMES = re.compile(
+    r"\b(?:univers\w+|institut\w*|depart\w+|dept|school|college|faculty|laborator\w+|labs?|cent(?:er|re)"
+    r"|hospital|academy|research|sciences?|journal|press|inc|ltd|corp\w*|of|for|the|in|on|with|at"
+    r"|abstract|article|review|report|received|accepted|published|editor|keywords|thesis|study"
+    r"|usa|uk|united|google|microsoft|anonymous|authors?|access|volume|online|introduction)\b",
+    re.IGNORECASE,
+)
+
+
+def names_in(text: str, shortest: int = 2) -> list[str]:
+    """The names in `text`, if that is nearly all that it holds."""
+    pieces = SEPARATORS.split(_HONOURS.sub(",", RAISED.sub(",", text)))
+    pieces = [tidy(piece).strip(" .-") for piece in pieces]
+    pieces = [piece for piece in pieces if sum(map(str.isalpha, piece)) > 1]
+    names = [piece for piece in pieces if _is_name(piece, shortest)]
+    opens_with_name = bool(names) and names[0] == pieces[0]
+    return names if opens_with_name and len(names) > 0.6 * (len(pieces) - 1) else []
+
+
+def _is_name(text: str, shortest: int) -> bool:
+    words = text.split()
+    return (
+        shortest <= len(words) <= 6
+        and len(text) < 50
+        and (words[0][0].isupper() or (text.upper() == text.lower() and len(text) < 8))
+        and all(
+            not word[0].islower() or word in PARTICLES or re.match(r"\w+['’-][A-Z]", word)
+            for word in words
+        )
+        and not re.search(r"[:/=?“”]", text)
+        and not _NOT_IN_NAMES.search(text)
+    )
+
+
+def as_author(name: str) -> Author:
+    """The author, with a name that is printed in capitals written as usual."""
+    words = name.split()
+    has_initials = not name.isupper()
+    return person(
+        " ".join(
+            word.title() if word.isupper() and not (len(word) < 3 and has_initials) else word
+            for word in words
+        )
+    )

@@ -1,0 +1,1 @@
+"""Formats that hold one paper, other than PDF."""

@@ -1,0 +1,254 @@
+"""A page's lines of text, with their places and styles."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, repeat
+from typing import Any
+
+import numpy as np
+import pypdfium2
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from litbrief.reading.superscripts import raised
+
+_SUBSET_TAGS = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+_SPACE, _LETTER, _DIGIT, _OTHER = range(4)
+_KINDS = np.full(256, _OTHER, np.uint8)
+_KINDS[[ord(each) for each in " \t\r\n\xa0"]] = _SPACE
+_KINDS[[code for code in range(256) if chr(code).isalpha()]] = _LETTER
+_KINDS[ord("0") : ord("9") + 1] = _DIGIT
+
+
+@dataclass(slots=True)
+class Line:
+    """Points are measured from the top left corner, with the page turned so that it reads."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    font: str = ""
+    """Empty where the line mixes fonts."""
+
+
+@dataclass
+class Page:
+    number: int
+    height: float
+    lines: list[Line]
+    text: str
+    """All the text as it was drawn, including what runs up the margin."""
+
+
+def _bare(function: Any, pointers: int) -> Any:
+    """The function with plain addresses for arguments, so that `map` can fill an array with it."""
+    prototype = ctypes.PYFUNCTYPE(
+        ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers
+    )
+    return prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_ORIGIN = _bare(raw.FPDFText_GetCharOrigin, 2)
+_BOX = _bare(raw.FPDFText_GetLooseCharBox, 1)
+_MATRIX = _bare(raw.FPDFText_GetMatrix, 1)
+
+
+class _Characters:
+    """A page's characters, asked about in batches: a call for each would double the parsing."""
+
+    def __init__(self, page: pypdfium2.PdfTextPage) -> None:
+        self._page = page.raw
+        self._name = ctypes.create_string_buffer(128)
+        count = page.count_chars()
+        self.text: str = page.get_text_range(errors="replace")
+        if len(self.text) != count:  # PDFium left out controls, or counted surrogates singly.
+            codes = map(raw.FPDFText_GetUnicode, repeat(page.raw), range(count))
+            self.text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+
+    def origins(self, indexes: list[int]) -> NDArray[np.float64]:
+        return self._fill(_ORIGIN, indexes, np.zeros((len(indexes), 2)), (0, 8))
+
+    def boxes(self, indexes: list[int]) -> NDArray[np.float64]:
+        boxes = self._fill(_BOX, indexes, np.zeros((len(indexes), 4), np.float32))
+        return boxes.astype(np.float64)
+
+    def sizes(self, indexes: list[int], turn: NDArray[np.float64]) -> NDArray[np.float64]:
+        nominal = list(map(raw.FPDFText_GetFontSize, repeat(self._page), indexes))
+        return np.abs((self.matrices(indexes)[:, 2:4] @ turn)[:, 1] * np.array(nominal))
+
+    def matrices(self, indexes: list[int]) -> NDArray[np.float32]:
+        return self._fill(_MATRIX, indexes, np.zeros((len(indexes), 6), np.float32))
+
+    def font(self, index: int) -> str:
+        raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
+        return _SUBSET_TAGS.sub("", self._name.value.decode("latin-1")) or "unnamed"
+
+    def _fill(
+        self, function: Any, indexes: list[int], out: NDArray[Any], offsets: tuple[int, ...] = (0,)
+    ) -> NDArray[Any]:
+        start, handle = out.ctypes.data, ctypes.cast(self._page, ctypes.c_void_p).value
+        rows = [range(start + each, start + out.nbytes, out.strides[0]) for each in offsets]
+        sum(map(function, repeat(handle), indexes, *rows))
+        return out
+
+
+def read_page(page: pypdfium2.PdfPage, number: int) -> Page:
+    text_page = page.get_textpage()  # PDFium frees it as soon as nothing refers to it.
+    characters = _Characters(text_page)
+    # Only authors' names need a raised letter told from the word that it follows.
+    firsts, lasts = _tokens(characters.text, letter_by_letter=number == 1)
+    if not firsts:
+        return Page(number, page.get_height(), [], "")
+    turn = _reading_direction(characters, firsts)
+    corners = np.array(page.get_bbox()).reshape(2, 2) @ turn
+    runs = list(_runs(characters, firsts, lasts, turn, corners[:, 1].min()))
+    lines = _join(_without_line_numbers(runs))
+    return Page(number, float(np.ptp(corners[:, 1])), lines, _plain(characters.text))
+
+
+def _tokens(text: str, letter_by_letter: bool) -> tuple[list[int], list[int]]:
+    """The first and last characters of each word, number or other sign."""
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds = np.where(codes < 256, _KINDS[codes & 255], _OTHER)
+    edges = np.ones(len(kinds) + 1, bool)
+    if not letter_by_letter:
+        edges[1:-1] = (kinds[1:] != kinds[:-1]) | (kinds[1:] == _OTHER)
+    ink = kinds != _SPACE
+    return np.flatnonzero(edges[:-1] & ink).tolist(), np.flatnonzero(edges[1:] & ink).tolist()
+
+
+def _reading_direction(characters: _Characters, firsts: list[int]) -> NDArray[np.float64]:
+    """The matrix that turns most of the page's text to run left to right and downwards."""
+    sample = characters.matrices(firsts[:: len(firsts) // 15 + 1])
+    quarters = Counter(round(math.atan2(b, a) / math.pi * 2) % 4 for a, b, *_ in sample.tolist())
+    cos, sin = [(1, 0), (0, 1), (-1, 0), (0, -1)][quarters.most_common(1)[0][0]]
+    return np.array([[cos, sin], [sin, -cos]], np.float64)
+
+
+def _runs(
+    characters: _Characters,
+    firsts: list[int],
+    lasts: list[int],
+    turn: NDArray[np.float64],
+    top: float,
+) -> Iterator[Line]:
+    """Upright stretches of text on one baseline with no wide gap, in the order drawn."""
+    x, y = (characters.origins(firsts) @ turn).T
+    x0, y0, x1, y1 = (characters.boxes(lasts).reshape(-1, 2) @ turn).reshape(-1, 4).T
+    left, right = np.minimum(x, np.minimum(x0, x1)), np.maximum(x, np.maximum(x0, x1))
+    gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:])
+    heights = np.abs(y1 - y0)
+    wide = gaps > 0.75 * np.maximum(np.maximum(heights[1:], heights[:-1]), 6)
+    starts = np.flatnonzero(np.r_[True, wide | (np.abs(np.diff(y)) > 0.6)])
+    opening = np.array(firsts)[starts].tolist()
+    middles = np.array(firsts)[(starts + np.r_[starts[1:], len(firsts)]) // 2].tolist()
+    along, across = (characters.matrices(middles)[:, :2] @ turn).T
+    # Small capitals and symbols are smaller than the text around them, so look twice.
+    sizes = np.maximum(characters.sizes(opening, turn), characters.sizes(middles, turn))
+    for start, middle, end, upright, size, *place in zip(
+        opening,
+        middles,
+        [*opening[1:], len(characters.text)],
+        (along > 5 * np.abs(across)).tolist(),
+        sizes.round(1).tolist(),
+        np.minimum.reduceat(left, starts).tolist(),
+        np.maximum.reduceat(right, starts).tolist(),
+        (y[starts] - top).tolist(),
+        strict=True,
+    ):
+        if not upright:
+            continue
+        text = characters.text[start:end]
+        font = characters.font(middle)
+        if len(text) > 8 and font != characters.font(start):
+            font = ""
+        if size < 2:  # A Type 3 font keeps its scale to itself.
+            size = max(2.0, round(2 * (place[1] - place[0]) / len(text)))
+        yield Line(text, place[0], place[1], place[2], size, font)
+
+
+def _without_line_numbers(runs: list[Line]) -> list[Line]:
+    """Manuscripts count their lines, by ones or fives, in a column beside all the text."""
+    words = [run for run in runs if len(run.text) > 30]
+    if not words:
+        return runs
+    left, right = min(run.left for run in words), max(run.right for run in words)
+    numbers = {
+        index: int(run.text)
+        for index, run in enumerate(runs)
+        if (run.right < left or run.left > right) and re.fullmatch(r"\s*\d{1,5}\s*", run.text)
+    }
+    steps = sum(b - a in (1, 5) for a, b in pairwise(sorted(numbers.values())))
+    return [run for index, run in enumerate(runs) if index not in numbers] if steps > 1 else runs
+
+
+def _join(runs: list[Line]) -> list[Line]:
+    """Joins runs into lines, but never across the gutter between columns or cells."""
+    aligned = Counter(round(run.left) for run in runs)
+    lines: list[Line] = []
+    for run in runs:
+        line = lines[-1] if lines else None
+        if line and _is_drop_capital(line, run):
+            run.text, run.left = line.text.strip() + run.text, line.left
+            lines[-1] = run
+        elif line and _goes_on(line, run, aligned[round(run.left)] > 2):
+            _extend(line, run)
+        else:
+            lines.append(run)
+    for line in lines:
+        line.text = _plain(line.text).strip()
+    return [line for line in lines if line.text]
+
+
+def _plain(text: str) -> str:
+    """`text` with its surrogates paired, and its hyphens and spaces as they are printed."""
+    # PDFium puts \x02 or \ufffe in place of a hyphen that ends a line.
+    text = text.replace("\r\n", " ").replace("\x02", "-").replace("\t", " ")
+    if text.isascii():
+        return text
+    text = text.replace("\ufffe", "-").replace("\xa0", " ")
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+
+
+def _is_drop_capital(line: Line, run: Line) -> bool:
+    return (
+        line.size > 2 * run.size
+        and len(line.text.strip()) == 1
+        and line.text[0].isupper()
+        and run.baseline < line.baseline - run.size / 2
+        and abs(run.left - line.right) < run.size
+    )
+
+
+def _goes_on(line: Line, run: Line, starts_column: bool) -> bool:
+    size = max(line.size, run.size)
+    if abs(run.baseline - line.baseline) > 0.65 * size:
+        return False
+    gap = max(run.left - line.right, line.left - run.right) / size
+    is_label = len(line.text) < 8 and len(run.text) > 8  # a bullet, or a heading's number
+    return gap < (0.75 if starts_column and not is_label else 2.2)
+
+
+def _extend(line: Line, run: Line) -> None:
+    # PDFium breaks the line at every change of baseline, so only a real gap counts as a space.
+    spaced = run.left - line.right > 0.15 * max(line.size, run.size)
+    space = " " if spaced or line.text.endswith(" ") else ""
+    before, rise = line.text.rstrip(), line.baseline - run.baseline
+    if rise > 0.18 * line.size and run.size < 0.9 * line.size:
+        mark = run.text.rstrip()
+        run.text = raised(mark) + run.text[len(mark) :]
+    elif -rise > 0.18 * run.size and line.size < 0.9 * run.size and len(before) < 12:
+        before = raised(before)
+        line.baseline, line.size, line.font = run.baseline, run.size, run.font
+    elif len(run.text) > len(before) and (len(before) < 8 or run.size > line.size):
+        line.baseline, line.size, line.font = run.baseline, run.size, run.font
+    elif run.font != line.font and len(run.text) > 8:
+        line.font = ""
+    line.text = before + space + run.text
+    line.left, line.right = min(line.left, run.left), max(line.right, run.right)

@@ -1,0 +1,243 @@
+"""Picks the running text out of a paper's blocks, and joins it into paragraphs under headings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from litbrief.reading.paper import Paragraph
+from litbrief.reading.pdf.blocks import Block, Style, ends_sentence, same_size
+from litbrief.reading.pdf.words import Vocabulary
+from litbrief.reading.sections import is_apparatus, is_references, is_usual, unnumbered
+from litbrief.reading.superscripts import UP, resolve
+
+_CAPTION = re.compile(
+    r"(?:(?:Supplementary|Extended Data) )?(?i:fig(?:ure|ura)?|table|tabela|tabla|scheme|chart"
+    r"|quadro|algorithm|listing|図|表)\.? ?[A-Z]?(?:\d+|[IVX]+)(?:\.\d+)?(?:\s*[.:|–—-]|\s+[A-Z(]|$)"
+    r"|(?:Notes?|Sources?|Fonte|Nota|Abbreviations?) ?:"
+)
+_NOTICE_OPENING = re.compile(
+    r"\W{0,3}(?:©|copyright\b\W*(?:\d|$)|key ?-?words?\b|index terms|palavras.chave|palabras clave"
+    r"|(?:received|accepted|published|submitted)(?: online| on)?:? (?:\w+\.? )?\d|citation:"
+    r"|correspond(?:ence|ing author)s?(?::| should| to| and)|(?:academic |handling )?editors?:"
+    r"|(?:how to )?cite this|como citar|e-?mail\b.{0,12}:|ccs concepts|acm reference|jel\b)",
+    re.IGNORECASE,
+)
+_NOTICE_PHRASES = (
+    "creativecommons.org",
+    "under a creative commons",
+    "terms of the creative commons",
+    "all rights reserved",
+    "permission to make digital",
+    "authors contributed equally",
+    "remains neutral with regard",
+    "this content downloaded from",
+    "for personal use only",
+    "has not been certified by peer review",
+    "submit your next manuscript",
+)
+_ADDRESS = re.compile(r"Universi|Institut|Departa?ment|Laborator|Faculty|College|School of|@")
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?[\s|]+[A-Z]|[IVX]+\. ")
+_BULLET = re.compile(r"^[•◦▪■●‣∙·\uf0a7\uf0b7]\s*")
+_CITED_NAME = re.compile(
+    r"[a-z],? (?:[A-Z]\.? ?-?){1,3}[,;(&]|\b[A-Z]\. ?(?:[A-Z]\. ?)?[A-Z][a-z]+[,.]"
+)
+_CITED_PLACE = re.compile(r"\d\)?[:,] ?e?\d+ ?[–−-] ?\d|\bpp\. ?\d|\bdoi[:.]|arXiv", re.IGNORECASE)
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_SENTENCE_STOP = re.compile(r"[^\W\d_]{2}[)\]”]*[.?!]\W*(?:\s|$)|[\d)\]]\.(?:\s[A-Z]|$)|[。．]")
+_HEADING_CHARS = 160
+_FRONT_PAGES = 2
+
+
+@dataclass
+class _Flow:
+    """Blocks of one size that read on from one another."""
+
+    section: str
+    blocks: list[Block] = field(default_factory=list)
+    label: str = ""
+    """A heading that runs into the first line."""
+
+    @property
+    def is_open(self) -> bool:
+        return not ends_sentence(self.blocks[-1].lines[-1].text)
+
+
+class _Reader:
+    def __init__(self, body: Style, vocabulary: Vocabulary) -> None:
+        self.flows: list[_Flow] = []
+        self._body, self._vocabulary = body, vocabulary
+        self._section = ""
+        self._section_size: float | None = None
+        self._apparatus: Block | None = None
+
+    def take(self, block: Block, following: list[Block]) -> None:
+        if _CAPTION.match(block.text) and not self._reads_on(block):
+            return
+        if self._is_heading(block, following):
+            self._open_section(self._vocabulary.join(line.text for line in block.lines), block)
+            return
+        if label := _run_in_heading(block):
+            self._open_section(label, block)
+        if self._apparatus or _is_notice(block):
+            return
+        if not label and (flow := self._reads_on(block)):
+            flow.blocks.append(block)
+        elif self._is_prose(block):
+            self._section_size = self._section_size or block.size
+            self.flows.append(_Flow(self._section, [block], label))
+
+    def _open_section(self, heading: str, block: Block) -> None:
+        if self._apparatus and not _ends_apparatus(self._apparatus, block, heading):
+            return
+        self._apparatus = block if is_apparatus(heading) else None
+        self._section, self._section_size = unnumbered(resolve(heading)), None
+
+    def _is_heading(self, block: Block, following: list[Block]) -> bool:
+        text, body = block.text, self._body
+        if len(block.lines) > 3 or len(text) > _HEADING_CHARS:
+            return False
+        if is_usual(text) and not text.islower():
+            # In a sidebar or a table, these words head nothing that follows in the running text.
+            return is_references(text) or block.size > 0.85 * body.size or block.page > 1
+        if not _WORD.search(text) or unnumbered(text)[:1].islower() or text[-1] in ",;=":
+            return False
+        numbered = bool(_NUMBERED.match(text))
+        stands_out = (
+            block.size > 1.04 * body.size
+            or text.isupper()
+            or all(line.font not in (body.font, "") for line in block.lines[:1])
+            or (numbered and not ends_sentence(text))
+        )
+        if not stands_out or block.size < 0.8 * body.size or (text[-1] == "." and not numbered):
+            return False
+        for below in following:  # A heading stands over prose, or over another heading that does.
+            if below.page == block.page and not -60 < block.bottom - below.top < 2:
+                return False
+            if self._is_sentences(below):
+                return below.size > 0.8 * body.size and not _CAPTION.match(below.text)
+        return False
+
+    def _reads_on(self, block: Block) -> _Flow | None:
+        """The paragraph that a column, a page or a figure cut short, if `block` is its rest."""
+        for flow in reversed(self.flows[-3:]):
+            last = flow.blocks[-1]
+            if same_size(last.size, block.size):
+                lower = block.text[:1].islower()
+                if flow.section != self._section or block.page > last.page + 3:
+                    return None
+                goes_on = (flow.is_open and not _BULLET.match(block.text)) or lower
+                fits = self._is_sentences(block) or (
+                    ends_sentence(block.text) and (lower or len(block.text) < 80)
+                )
+                is_caption = _CAPTION.match(block.text) and not _fills_its_line(last)
+                return flow if goes_on and fits and not is_caption else None
+        return None
+
+    def _is_prose(self, block: Block) -> bool:
+        body = self._body
+        if same_size(block.size, body.size):
+            brief = ends_sentence(block.text) and _WORD.search(block.text) and _is_worded(block)
+            return bool(brief) or self._is_sentences(block)
+        if not self._is_sentences(block):
+            return False
+        if self._section and same_size(block.size, self._section_size or block.size):
+            return True
+        # An abstract may be set in any size. Elsewhere, small print is a note or a caption.
+        opening = block.page <= _FRONT_PAGES and not self._section and len(block.text) > 300
+        return block.size > (0.85 if opening else 0.96) * body.size and (
+            opening or bool(_SENTENCE_STOP.search(block.text))
+        )
+
+    def _is_sentences(self, block: Block) -> bool:
+        text = block.text
+        if len(text) < 40 or not _is_worded(block):
+            return False
+        words = text[:400].split()
+        if len(text) > 25 * len(words):  # a script without spaces
+            return True
+        per_line = len(text) / len(block.lines)
+        plain = sum(not word[0].isupper() and word[0].isalpha() for word in words)
+        return (per_line > 22 and plain > 0.4 * len(words)) or (
+            per_line > 40 and plain > 0.2 * len(words) and bool(_SENTENCE_STOP.search(text))
+        )
+
+
+def paragraphs(blocks: list[Block], body: Style, vocabulary: Vocabulary) -> list[Paragraph]:
+    reader = _Reader(body, vocabulary)
+    blocks = [block for block in blocks if not block.furniture and block.text]
+    for index, block in enumerate(blocks):
+        reader.take(block, blocks[index + 1 : index + 4])
+    # Slides and notes have words but no sentences.
+    flows = reader.flows or [_Flow("", [block]) for block in blocks if _WORD.search(block.text)]
+    return [_paragraph(flow, vocabulary) for flow in flows]
+
+
+def _paragraph(flow: _Flow, vocabulary: Vocabulary) -> Paragraph:
+    text, pages = "", []
+    for page, piece in _by_page(flow, vocabulary):
+        if text:
+            text = "".join(vocabulary.joint(text, piece))
+        pages.append((len(text), page))
+        text += piece
+    return Paragraph(text, flow.section, tuple(pages))
+
+
+def _by_page(flow: _Flow, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
+    label = flow.label
+    for page, blocks in groupby(flow.blocks, lambda block: block.page):
+        lines = (_BULLET.sub("", line.text) for block in blocks for line in block.lines)
+        text = resolve(vocabulary.join(filter(None, lines))).strip()
+        if label:
+            text, label = text.removeprefix(label).lstrip(" :.—–"), ""
+        if text:
+            yield page, text
+
+
+def _run_in_heading(block: Block) -> str:
+    """As in "Abstract: We study..." and "Acknowledgments We thank...", or "" if there is none."""
+    line = block.lines[0]
+    for found in re.finditer(r" ?[:.—–]| (?=[A-Z][a-z ])", line.text[:60]):
+        label = line.text[: found.start()]
+        if label[:1].isupper() and is_usual(label) and (found[0] != " " or not line.font):
+            # The labels of a sidebar or of a structured abstract open no section of their own.
+            return label if block.page > 1 or label.lower() in ("abstract", "resumo") else ""
+    return ""
+
+
+def _ends_apparatus(opening: Block, block: Block, heading: str) -> bool:
+    """Whether a heading ranks with the one that opened the references or the thanks."""
+    if is_usual(heading):
+        return not is_references(opening.text) or block.size > 0.96 * opening.size
+    if not is_references(opening.text) and opening.page == 1:
+        return True
+    return block.size > 1.04 * opening.size or (
+        same_size(block.size, opening.size) and block.lines[0].font == opening.lines[0].font
+    )
+
+
+def _is_notice(block: Block) -> bool:
+    """Whether this is a licence, a date line, an address or an entry in a list of references."""
+    text = block.text
+    if _NOTICE_OPENING.match(text):
+        return True
+    if len(text) < 1_500 and any(map(text.lower().__contains__, _NOTICE_PHRASES)):
+        return True
+    if block.page <= _FRONT_PAGES and (addresses := len(_ADDRESS.findall(text))):
+        marked = block.lines[0].text.startswith(UP)
+        if addresses * 130 > len(text) and (
+            marked or not _SENTENCE_STOP.search(text) or addresses > 2
+        ):
+            return True
+    places = len(_CITED_PLACE.findall(text)) if text.count(".") * 45 > len(text) else 0
+    return places * 500 > len(text) and len(_CITED_NAME.findall(text)) * 250 > len(text)
+
+
+def _is_worded(block: Block) -> bool:
+    """Whether letters outweigh the figures and signs of which tables and formulas are made."""
+    sample = block.text[:300].replace(" ", "")
+    return sum(map(str.isalpha, sample)) > (0.45 if len(block.lines) > 2 else 0.6) * len(sample)
+
+
+def _fills_its_line(block: Block) -> bool:
+    return len(block.lines) > 1 and block.lines[-1].right > block.right - 2 * block.size

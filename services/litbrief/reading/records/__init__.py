@@ -1,0 +1,1 @@
+"""Bibliographies and dumps, which hold a record for each paper."""
