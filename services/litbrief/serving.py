@@ -19,7 +19,7 @@ ROLES = {"intake": 50052, "retriever": 50053, "writer": 50054, "feedback": 50055
 async def run_services(
     roles: Collection[str], overrides: Mapping[str, Any], *, one_off: bool
 ) -> AsyncIterator[Host]:
-    """A server listens on TCP for its outermost service; all else uses private Unix sockets."""
+    """Each service listens on a private Unix socket; a server's outermost one, on TCP too."""
     site = load(SiteSettings, overrides)
     secret = site.service_secret and site.service_secret.get_secret_value()
     vouchers = Vouchers(secret or kept_secret(site.home, "service-secret"))
@@ -30,15 +30,14 @@ async def run_services(
         sockets = stack.enter_context(socket_folder(site.home))
         stack.push_async_callback(_close_channels, host)
         for role in ordered:
-            address = f"unix:{sockets / role}"
+            addresses = [f"unix:{sockets / role}"]
             if role == ordered[-1] and not one_off:
                 interface = f"[{site.host}]" if ":" in site.host else site.host
-                address = f"{interface}:{ROLES[role] if site.port is None else site.port}"
+                addresses.append(f"{interface}:{ROLES[role] if site.port is None else site.port}")
             module = importlib.import_module(f"litbrief.{role}.service")
             service = await stack.enter_async_context(module.open_service(host))
-            host.addresses[role] = await stack.enter_async_context(
-                serving(role, service, address, host)
-            )
+            bound = await stack.enter_async_context(serving(role, service, addresses, host))
+            host.addresses[role] = bound[-1]
         yield host
 
 

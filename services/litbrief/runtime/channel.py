@@ -53,7 +53,7 @@ class Channel:
         self._retrying = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(Unavailable)
             & tenacity.retry_if_not_exception_type(DeadlineExceeded),
-            wait=tenacity.wait_exponential_jitter(0.2, jitter=0.1),
+            wait=tenacity.wait_exponential_jitter(multiplier=0.2, jitter=0.1),
             stop=tenacity.stop_after_attempt(tries),
             reraise=True,
         )

@@ -24,8 +24,10 @@ _OPTIONS = (
 
 
 @asynccontextmanager
-async def serving(role: str, service: Service, address: str, host: Host) -> AsyncIterator[str]:
-    """Yields the address that it listens on."""
+async def serving(
+    role: str, service: Service, addresses: list[str], host: Host
+) -> AsyncIterator[list[str]]:
+    """Yields the addresses, with the port that any ":0" was given."""
     server = grpc.aio.server(options=_OPTIONS)
     authenticate = service.authenticate or host.vouchers.verify
     descriptors = {contracts.service_named(name): by for name, by in service.servicers.items()}
@@ -41,7 +43,7 @@ async def serving(role: str, service: Service, address: str, host: Host) -> Asyn
     for name in names:
         await probes.set(name, health_pb2.HealthCheckResponse.SERVING)
 
-    bound = _listen(server, address, host)
+    bound = [_listen(server, address, host) for address in addresses]
     await server.start()
     try:
         yield bound
