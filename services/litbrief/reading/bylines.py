@@ -14,23 +14,36 @@ _HONOURS = re.compile(
     r"\b(?:(?:Senior |Student |Life )?(?:Member|Fellow), IEEE|(?:Ph\.?D|M\.D|MD|MSc|MPH|BSc|MBBS"
     r"|DPhil|PharmD|RN|FRCP|Prof|Dr|Jr|ID)\b\.?)|\S+@\S+|(?:\S*orcid\S*/)?(?:\d{4}-){3}\d{3}[\dX]"
 )
-_NOT_IN_NAMES = re.compile(
-    r"\b(?:univers\w+|institut\w*|depart\w+|dept|school|college|faculty|laborator\w+|labs?|cent(?:er|re)"
-    r"|hospital|academy|research|sciences?|journal|press|inc|ltd|corp\w*|of|for|the|in|on|with|at"
-    r"|abstract|article|review|report|received|accepted|published|editor|keywords|thesis|study"
-    r"|usa|uk|united|google|microsoft|anonymous|authors?|access|volume|online|introduction)\b",
+INSTITUTION = re.compile(
+    r"\b(?:univers\w+|institut\w*|depart\w+|dept|school|college|faculty|laborator\w+|labs?|inc|ltd"
+    r"|cent(?:er|re)|hospital|academy|research|sciences?|facility|corp\w*|google|microsoft)\b",
     re.IGNORECASE,
 )
+_NOT_IN_NAMES = re.compile(
+    rf"{INSTITUTION.pattern}|\b(?:of|for|the|on|with|at|journal|press|abstract|article|review"
+    r"|report|received|accepted|published|editor|keywords|thesis|study|usa|uk|united|anonymous"
+    r"|authors?|access|volume|online|introduction|january|february|july|september|november|december|october)\b",
+    re.IGNORECASE,
+)
+_STREET_NUMBER = re.compile(r"\d{4}")
+_RUN_TOGETHER = re.compile(r"^([A-Z][a-z]{3,})([A-Z][a-z]{2,})$")
 
 
 def names_in(text: str, shortest: int = 2) -> list[str]:
     """The names in `text`, if that is nearly all that it holds."""
-    pieces = SEPARATORS.split(_HONOURS.sub(",", RAISED.sub(",", text)))
-    pieces = [tidy(piece).strip(" .-") for piece in pieces]
+    text = _HONOURS.sub(",", RAISED.sub(",", text))
+    if _STREET_NUMBER.search(text):
+        return []
+    pieces = [
+        _RUN_TOGETHER.sub(r"\1 \2", tidy(each).strip(" .-")) for each in SEPARATORS.split(text)
+    ]
     pieces = [piece for piece in pieces if sum(map(str.isalpha, piece)) > 1]
     names = [piece for piece in pieces if _is_name(piece, shortest)]
-    opens_with_name = bool(names) and names[0] == pieces[0]
-    return names if opens_with_name and len(names) > 0.6 * (len(pieces) - 1) else []
+    if not names or names[0] != pieces[0]:
+        return []
+    if len(pieces) > 1 and INSTITUTION.search(pieces[1]):  # "ADA EXAMPLE, University of..."
+        return names[:1]
+    return names if len(names) > 0.6 * (len(pieces) - 1) else []
 
 
 def _is_name(text: str, shortest: int) -> bool:

@@ -14,6 +14,7 @@ _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060]")
 _SECTION_CHARS = 200
 _SPLITTER_WINDOW = 20_000
+_STOP = re.compile(r"[.!?][\"'”’)\]]*$")
 _UNSPACED_STOPS = ("。", "！", "？", "．")
 
 
@@ -74,18 +75,23 @@ def _bounded(sentence: str, longest: int) -> Iterator[str]:
         yield sentence
 
 
+def _gap(before: str) -> str:
+    """A blank line follows a list's item or any other fragment, so that it joins no sentence."""
+    if not before or before.endswith(_UNSPACED_STOPS):
+        return ""
+    return " " if _STOP.search(before, len(before) - 4) else "\n\n"
+
+
 def _pack(sentences: list[_Sentence], size: int) -> Iterator[str]:
     """Passages of even length, so that no stray sentence is left to stand alone."""
     left = sum(len(sentence.text) + 1 for sentence in sentences)
     text = ""
     for sentence in sentences:
         target = left / max(1, -(-(left - size // 4) // size))
-        grown = len(text) + len(sentence.text) + 1
+        grown = len(text) + len(_gap(text)) + len(sentence.text)
         if text and (grown > size * 3 // 2 or grown - target > target - len(text)):
             yield text
             left, text = left - len(text) - 1, ""
-        if text and not text.endswith(_UNSPACED_STOPS):
-            text += " "
-        text += sentence.text
+        text += _gap(text) + sentence.text
     if text:
         yield text

@@ -41,7 +41,7 @@ def parse(content: bytes, limits: Limits) -> Draft:
     vocabulary = Vocabulary(line.text for page in pages for line in page.lines)
     front = find_front(blocks, body, vocabulary, title, author)
     found = find_imprint(blocks, front, vocabulary, pages[front.page - 1].text, subject)
-    rest = [block for block in blocks if block not in front.blocks]
+    rest = [block for block in blocks if not front.covers(block)]
     return Draft(found, paragraphs(rest, body, vocabulary))
 
 

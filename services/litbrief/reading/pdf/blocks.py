@@ -1,20 +1,27 @@
 """Gathers a page's lines into blocks, and puts the blocks in reading order."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from litbrief.reading.pdf.lines import Line, Page
 from litbrief.reading.sections import is_usual
 from litbrief.reading.superscripts import RAISED
 
-SENTENCE_END = re.compile(r"[.!?。！？．][\"'”’)\]」]*$")
+Item = TypeVar("Item")
+Extent = tuple[float, float]
+
+_SENTENCE_END = re.compile(r"[.!?。！？．][\"'”’)\]」]*$")
+# Page numbers, and the figures in tables and charts, are not.
+_WORTH_A_BLOCK = re.compile(r"[^\W\d_]{2}|\.$|^10\.\d+/")
+_OWN_BLOCK = re.compile(r"©|Copyright ©|Key ?words\b|KEY ?WORDS\b")
 _OPEN_BLOCKS = 12
-_MARGIN_SHARE = 0.17
+_MARGIN_SHARE = 0.2
 _DEEPEST_CUT = 12
 
 
@@ -32,14 +39,11 @@ class Block:
 
     lines: list[Line]
     page: int
+    size: float
     left: float
     right: float
     furniture: bool = False
     """Whether this is a running head, a running foot or a page number."""
-
-    @property
-    def size(self) -> float:
-        return self.lines[0].size
 
     @property
     def top(self) -> float:
@@ -52,7 +56,7 @@ class Block:
     @cached_property
     def text(self) -> str:
         """The words, without anything raised."""
-        return RAISED.sub("", " ".join(line.text for line in self.lines)).strip()
+        return " ".join(RAISED.sub("", " ".join(line.text for line in self.lines)).split())
 
 
 def same_size(one: float, other: float) -> bool:
@@ -60,7 +64,7 @@ def same_size(one: float, other: float) -> bool:
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(SENTENCE_END.search(RAISED.sub("", text[-40:]).rstrip()))
+    return bool(_SENTENCE_END.search(RAISED.sub("", text[-40:]).rstrip()))
 
 
 def body_style(pages: list[Page]) -> Style:
@@ -95,13 +99,15 @@ def lay_out(pages: list[Page], body: Style) -> list[Block]:
 def _gather(page: Page, body: Style) -> list[Block]:
     blocks: list[Block] = []
     for line in page.lines:
-        for block in reversed(blocks[-_OPEN_BLOCKS:]):
-            if _continues(block, line, body):
+        for block in blocks[: -_OPEN_BLOCKS - 1 : -1]:
+            last = block.lines[-1]
+            if line.left < last.right and last.left < line.right and _continues(block, line, body):
                 block.lines.append(line)
                 block.left, block.right = min(block.left, line.left), max(block.right, line.right)
                 break
         else:
-            blocks.append(Block([line], page.number, line.left, line.right))
+            if _WORTH_A_BLOCK.search(line.text):
+                blocks.append(Block([line], page.number, line.size, line.left, line.right))
     return blocks
 
 
@@ -111,14 +117,9 @@ def _continues(block: Block, line: Line, body: Style) -> bool:
     leading = max(1.35 * line.size, body.leading if line.size > 0.96 * body.size else 0)
     if len(block.lines) > 1:
         leading = min(leading, max(line.size, last.baseline - block.lines[-2].baseline))
-    if not (
-        0.6 * line.size < step < 1.22 * leading
-        and line.left < last.right
-        and last.left < line.right
-        and same_size(line.size, block.size)
-    ):
+    if not (0.6 * line.size < step < 1.22 * leading and same_size(line.size, block.size)):
         return False
-    if is_usual(last.text) and last.text[0].isupper() and not last.text.endswith("."):
+    if _OWN_BLOCK.match(line.text) or (not last.text.endswith(".") and is_usual(last.text)):
         return False
     if line.text[:1].islower():
         return True
@@ -155,34 +156,41 @@ def _in_reading_order(blocks: list[Block], depth: int = 0) -> list[Block]:
     """Columns left to right where a gutter runs all the way; otherwise bands, top to bottom."""
     if len(blocks) < 2 or depth > _DEEPEST_CUT:
         return blocks
-    parts = _columns(blocks)
+    parts = _split(blocks, _across)
     if len(parts) == 1:
-        parts = []
+        parts, spans = [], list[Extent]()
+        width = max(each.right for each in blocks) - min(each.left for each in blocks)
         for band in _split(blocks, lambda block: (block.top, block.bottom)):
-            if parts and len(_columns(parts[-1])) > 1 and len(_columns(parts[-1] + band)) > 1:
+            # Bands stay together until something spans the gutter.
+            joint = _merged([*spans, *map(_across, band)])
+            if parts and (len(joint) > 1 or joint[0][1] - joint[0][0] < 0.55 * width):
                 parts[-1] += band
+                spans = joint
             else:
                 parts.append(band)
+                spans = _merged(map(_across, band))
     if len(parts) == 1:
         return blocks  # They overlap, so the order of drawing is the best evidence.
     return [block for part in parts for block in _in_reading_order(part, depth + 1)]
 
 
-def _columns(blocks: list[Block]) -> list[list[Block]]:
-    return _split(blocks, lambda block: (block.left, block.right))
+def _across(block: Block) -> Extent:
+    return block.left, block.right
 
 
-def _split(
-    blocks: Iterable[Block], extent: Callable[[Block], tuple[float, float]]
-) -> list[list[Block]]:
+def _merged(extents: Iterable[Extent]) -> list[Extent]:
+    groups = _split(extents, lambda extent: extent)
+    return [(group[0][0], max(end for _, end in group)) for group in groups]
+
+
+def _split(items: Iterable[Item], extent: Callable[[Item], Extent]) -> list[list[Item]]:
     """The groups that empty space separates along one axis."""
-    groups: list[list[Block]] = []
-    reach = 0.0
-    for block in sorted(blocks, key=extent):
-        start, end = extent(block)
+    groups: list[list[Item]] = []
+    reach = -math.inf
+    for item in sorted(items, key=extent):
+        start, end = extent(item)
         if not groups or start > reach:
             groups.append([])
-            reach = end
-        groups[-1].append(block)
+        groups[-1].append(item)
         reach = max(reach, end)
     return groups

@@ -1,11 +1,12 @@
 """Finds a paper's title and authors on its first page, by how they are set."""
 
 import re
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
-from litbrief.reading.bylines import SEPARATORS, as_author, names_in
+from litbrief.reading.bylines import INSTITUTION, SEPARATORS, as_author, names_in
 from litbrief.reading.passages import tidy
 from litbrief.reading.pdf.blocks import Block, Style, ends_sentence, same_size
 from litbrief.reading.pdf.lines import Line
@@ -34,6 +35,16 @@ class Front:
     blocks: list[Block] = field(default_factory=list)
     """The blocks that hold the title and the authors."""
 
+    def covers(self, block: Block) -> bool:
+        """Whether `block` is the title, the authors, the masthead, or the title as a running head."""
+        if block.page == self.page:
+            is_masthead = (
+                self.authors and block.bottom < self.blocks[0].top and len(block.lines) < 5
+            )
+            return block in self.blocks or bool(is_masthead)
+        is_head = block.top < 75 and len(block.lines) == 1 and len(block.text) > 25
+        return is_head and letters(self.title).startswith(letters(block.text).strip(string.digits))
+
 
 def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", fold(text))
@@ -49,9 +60,11 @@ def find_front(
     for title_blocks in _candidates(opening, body, claimed):
         first = title_blocks[0]
         lines = (line.text for block in title_blocks for line in block.lines)
-        title = tidy(resolve(vocabulary.join(lines))).rstrip(" *∗†‡")
-        below = _below(title_blocks[-1], opening)
-        authors, author_blocks = _authors(below, vocabulary, letters(claimed_by))
+        title = tidy(resolve(vocabulary.join(lines)))
+        title = re.sub(r"[ *∗†‡⋆☆\ue000-\uf8ff]+$", "", title)
+        authors, author_blocks = _authors(
+            title_blocks[-1], opening, vocabulary, letters(claimed_by)
+        )
         is_claimed = letters(title) == claimed
         if not (is_claimed or authors or first.page == opening[0].page):
             continue
@@ -118,28 +131,35 @@ def _below(block: Block, blocks: list[Block]) -> list[Block]:
 
 
 def _authors(
-    below: list[Block], vocabulary: Vocabulary, claimed: str
+    title: Block, blocks: list[Block], vocabulary: Vocabulary, claimed: str
 ) -> tuple[list[Author], list[Block]]:
     """The names in the first block that is made of names, and in those set like it."""
-    for index, first in enumerate(below[:4]):
-        if is_usual(first.text) or len(first.text) > 300 and not names_in(first.lines[0].text):
+
+    def has_names(line: Line) -> bool:
+        return bool(names_in(vocabulary.mend(line.text), shortest=1))
+
+    below = list(takewhile(lambda block: not is_usual(block.text), _below(title, blocks)))
+    for first in below[:4]:
+        names = names_in(vocabulary.mend(first.lines[0].text))
+        if not names and len(first.text) > 300:
             break
-        names = names_in(first.lines[0].text)
         is_claimed = bool(names) and letters(names[0]) in claimed
         if not is_claimed and all(all(map(vocabulary.is_common, name.split())) for name in names):
             continue
-        alike = [each for each in _before_prose(below[index:]) if _is_set_like(each, first)]
-        lines = [line for each in alike for line in takewhile(_has_names, each.lines)]
-        found = dict.fromkeys(names_in(vocabulary.mend(_as_one_list(lines))))
-        return [as_author(name) for name in found], alike
+        alike = [
+            each
+            for each in blocks
+            if each.page == first.page
+            and (
+                abs(each.top - first.top) < 2 or (each in below and 0 < each.top - first.top < 200)
+            )
+            and _is_set_like(each, first)
+            and has_names(each.lines[0])
+        ]
+        lines = [line for each in alike for line in takewhile(has_names, each.lines)]
+        rows = (names_in(vocabulary.mend(row)) for row in _rows(lines))
+        return [as_author(name) for name in dict.fromkeys(chain.from_iterable(rows))], alike
     return [], []
-
-
-def _before_prose(blocks: list[Block]) -> Iterator[Block]:
-    yield blocks[0]
-    yield from takewhile(
-        lambda block: not is_usual(block.text) and block.top - blocks[0].bottom < 160, blocks[1:]
-    )
 
 
 def _is_set_like(block: Block, first: Block) -> bool:
@@ -147,18 +167,18 @@ def _is_set_like(block: Block, first: Block) -> bool:
     return same_size(block.size, first.size) and (len(fonts) == 1 or "" in fonts)
 
 
-def _has_names(line: Line) -> bool:
-    return bool(names_in(line.text, shortest=1))
-
-
-def _as_one_list(lines: list[Line]) -> str:
-    """A line's end parts two names, unless a list that has other separators is only wrapping."""
-    lines = sorted(lines, key=lambda line: (round(line.baseline / 4), line.left))
-    text = ""
-    for line, following in zip(lines, [*lines[1:], None], strict=True):
-        pieces = SEPARATORS.split(RAISED.sub(",", line.text))
-        rest = SEPARATORS.split(RAISED.sub(",", following.text))[0] if following else ""
-        halves = (pieces[-1].split(), rest.split())
-        wraps = len(pieces) > 1 and any(len(half) < 2 or half[-1].endswith(".") for half in halves)
-        text += line.text + ("" if line.text.endswith("-") else " " if wraps else ", ")
-    return text
+def _rows(lines: list[Line]) -> list[str]:
+    """The lines from the top, with any two joined between which a name is wrapped."""
+    rows: list[str] = []
+    for line in sorted(lines, key=lambda line: (round(line.baseline / 4), line.left)):
+        before = SEPARATORS.split(RAISED.sub(",", rows[-1] if rows else ""))
+        halves = (before[-1].split(), SEPARATORS.split(RAISED.sub(",", line.text))[0].split())
+        if (
+            len(before) > 1
+            and not INSTITUTION.search(rows[-1])
+            and any(len(half) < 2 or half[-1].endswith(".") for half in halves)
+        ):
+            rows[-1] += line.text if rows[-1].endswith("-") else f" {line.text}"
+        else:
+            rows.append(line.text)
+    return rows

@@ -3,27 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from litbrief.reading.fields import DOI, YEAR, doi_in, metadata, year_in
 from litbrief.reading.pdf.blocks import Block
 from litbrief.reading.pdf.front import Front, letters
 from litbrief.reading.pdf.words import Vocabulary
 from litbrief.reading.sections import is_references
+from litbrief.reading.superscripts import resolve
 from litbrief.v1.paper_pb2 import Metadata
 
 _YEAR = f"({YEAR.pattern})"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"(?:\d{{1,2}}(?:st|nd|rd|th)? ?)?(?:{_MONTH} ?)?(?:\d{{1,2}}(?:st|nd|rd|th)?,? ?)?{_YEAR}"
 _CITES_ITSELF = re.compile(
-    r"\W*(?:citation|(?:how )?to cite|(?:please )?cite (?:this|as)|como citar)", re.I
+    r"\W*(?:citation|(?:how )?to cite|(?:please )?cite (?:this|as)|como citar|ACM Reference)", re.I
 )
 # In order of trust: the volume's year is the one by which a paper is cited.
 _YEAR_MARKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\({_YEAR}\),? \d+|\d \({_YEAR}\)|\b{_YEAR} ?[;,] ?\d+ ?[:,(]|\bvolume {_YEAR}"
-        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol",
+        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol|\d: ?\d+[-–]\d+, {_YEAR}",
         rf"(?:published|publication|available|posted)(?: online| on| date)?:? ?{_DATE}",
         rf"(?:©|\(c\)|copyright|ⓒ|\bc(?= \d))\W{{0,4}}(?:the authors?(?:\(s\))?,? )?{_YEAR}",
     )
@@ -32,7 +33,7 @@ _LAST_YEAR_MARKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"(?:accepted|approved)(?: on| for publication)?:? ?{_DATE}",
-        rf"\b(?:conference|proceedings|workshop|symposium)\b.{{0,120}}?{_YEAR}",
+        rf"\b(?:conference|proceedings|workshop|symposium|extended abstracts)\b.{{0,120}}?{_YEAR}",
         rf"^\W?(?:dated?: )?(?=.*{_MONTH}){_DATE}\W?$",
     )
 ]
@@ -69,7 +70,7 @@ _VENUE_MARKS = [
     for pattern in (
         r"^(Proceedings of [^,]{5,150})",
         rf"(?:^|al\.? /? ?|This: )({_NAME})[,.]? (?:\| )?(?:\(?{YEAR.pattern}\)?[,;]? ?\d|\d+ \({YEAR.pattern}|\d+\(\d+\):)",
-        rf"^({_NAME})(?:,| \|) (?:www\.|DOI|Vol|VOL)",
+        rf"^({_NAME})(?:,| \|) (?:www\.|https://doi|DOI|Vol|VOL)",
         r"^((?:[A-Z]\w+ ){0,3}Journal of(?: [A-Z]\w+| and| of| the)+|Frontiers in(?: [A-Z]\w+| and)+)$",
     )
 ]
@@ -83,13 +84,13 @@ def find_imprint(
     marks = list(_marks(blocks, front))
     texts = [vocabulary.mend(block.text) for block in marks]
     stamp = _ARXIV_STAMP.search(first_page)
-    is_preprint = bool(stamp) or any(_PREPRINT.search(text) for text in texts)
-    lines = [line.text for block in marks for line in block.lines]
+    is_preprint = any(_PREPRINT.search(text) for text in texts)
+    lines = [resolve(line.text) for block in marks for line in block.lines]
     return metadata(
         title=front.title,
         authors=front.authors,
         year=_year(texts, marks, stamp[2] if stamp else ""),
-        doi=_doi(marks, front.title, subject, is_preprint),
+        doi=_doi(marks, front.title, subject, is_preprint, bool(stamp)),
         venue=_venue([subject, *lines], first_page, front.title),
         external_id=stamp[1] if stamp else "",
         url=f"https://arxiv.org/abs/{stamp[1]}" if stamp else "",
@@ -100,7 +101,7 @@ def _marks(blocks: list[Block], front: Front) -> Iterator[Block]:
     """The blocks in which a paper speaks of itself, and never those in which it cites others."""
     before_references = set(takewhile(lambda block: not is_references(block.text), blocks))
     title = letters(front.title)
-    for block in blocks:
+    for before, block in pairwise([blocks[0], *blocks]):
         if block in front.blocks:
             continue
         if block.furniture:
@@ -112,10 +113,12 @@ def _marks(blocks: list[Block], front: Front) -> Iterator[Block]:
         elif (
             title
             and (block.page == front.page + 1 or block.page >= blocks[-1].page - 1)
-            and (_CITES_ITSELF.match(block.text) or re.match(r"doi:\S+ Cite this", block.text))
+            and _CITES_ITSELF.match(block.text)
             and title in letters(block.text)
         ):
             yield block
+            if re.fullmatch(r"doi: ?\S+", before.text):
+                yield before
 
 
 def _is_running_text(block: Block) -> bool:
@@ -128,13 +131,17 @@ def _is_running_text(block: Block) -> bool:
     )
 
 
-def _doi(marks: list[Block], title: str, subject: str, is_preprint: bool) -> str:
-    """The DOI that the marks agree on. Where they leave a doubt, none."""
+def _doi(marks: list[Block], title: str, subject: str, is_preprint: bool, on_arxiv: bool) -> str:
+    """The DOI that the marks agree on. Where they leave a doubt, none.
+
+    A publisher's DOI on a manuscript is most often left over from the template.
+    """
     votes: Counter[str] = Counter()
     for block in marks:
         cites_itself = bool(title) and letters(title) in letters(block.text)
+        is_manuscript = is_preprint or (on_arxiv and not cites_itself)
         for doi, before in _printed_dois(block):
-            if _PLACEHOLDER.search(doi) or (is_preprint and not doi.startswith(_PREPRINT_DOIS)):
+            if _PLACEHOLDER.search(doi) or (is_manuscript and not doi.startswith(_PREPRINT_DOIS)):
                 continue
             is_reference = re.match(r"\W?\d{1,2}\W? ?[A-Z]", before) and not block.furniture
             if cites_itself or not (is_reference or _ANOTHER_WORK.search(before[-40:] + doi)):
@@ -186,7 +193,10 @@ def _venue(lines: list[str], first_page: str, title: str) -> str:
         for line in lines:
             found = pattern.search(line)
             name = letters(found[1]) if found else ""
-            is_date = re.fullmatch(f"{_MONTH}|volume|vol|copyright|received|accepted", name)
+            is_date = re.fullmatch(
+                f"{_MONTH}|spring|summer|fall|autumn|winter|volume|vol|copyright|received|accepted",
+                name,
+            )
             if (
                 found
                 and len(name) > 3
@@ -194,5 +204,5 @@ def _venue(lines: list[str], first_page: str, title: str) -> str:
                 and name != letters(title)
                 and not is_date
             ):
-                return found[1]
+                return found[1] if found[1].count(".") > 1 else found[1].rstrip(".")
     return ""

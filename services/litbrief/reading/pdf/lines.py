@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, repeat
 from typing import Any
 
@@ -15,6 +16,9 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from litbrief.reading.superscripts import raised
+
+WIDE_SPACE = "   "
+"""What stands for a gap too wide to be a space between words."""
 
 _SUBSET_TAGS = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _SPACE, _LETTER, _DIGIT, _OTHER = range(4)
@@ -56,6 +60,7 @@ def _bare(function: Any, pointers: int) -> Any:
 
 _ORIGIN = _bare(raw.FPDFText_GetCharOrigin, 2)
 _BOX = _bare(raw.FPDFText_GetLooseCharBox, 1)
+_UNICODE = _bare(raw.FPDFText_GetUnicode, 0)
 _MATRIX = _bare(raw.FPDFText_GetMatrix, 1)
 
 
@@ -64,12 +69,13 @@ class _Characters:
 
     def __init__(self, page: pypdfium2.PdfTextPage) -> None:
         self._page = page.raw
+        self._handle = ctypes.cast(page.raw, ctypes.c_void_p).value
         self._name = ctypes.create_string_buffer(128)
         count = page.count_chars()
         self.text: str = page.get_text_range(errors="replace")
         if len(self.text) != count:  # PDFium left out controls, or counted surrogates singly.
-            codes = map(raw.FPDFText_GetUnicode, repeat(page.raw), range(count))
-            self.text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+            codes = np.fromiter(map(_UNICODE, repeat(self._handle), range(count)), np.int32, count)
+            self.text = "".join(map(chr, codes.clip(0, 0x10FFFF).tolist()))
 
     def origins(self, indexes: list[int]) -> NDArray[np.float64]:
         return self._fill(_ORIGIN, indexes, np.zeros((len(indexes), 2)), (0, 8))
@@ -87,15 +93,20 @@ class _Characters:
 
     def font(self, index: int) -> str:
         raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
-        return _SUBSET_TAGS.sub("", self._name.value.decode("latin-1")) or "unnamed"
+        return _font_name(self._name.value)
 
     def _fill(
         self, function: Any, indexes: list[int], out: NDArray[Any], offsets: tuple[int, ...] = (0,)
     ) -> NDArray[Any]:
-        start, handle = out.ctypes.data, ctypes.cast(self._page, ctypes.c_void_p).value
+        start = out.ctypes.data
         rows = [range(start + each, start + out.nbytes, out.strides[0]) for each in offsets]
-        sum(map(function, repeat(handle), indexes, *rows))
+        sum(map(function, repeat(self._handle), indexes, *rows))
         return out
+
+
+@lru_cache(256)
+def _font_name(name: bytes) -> str:
+    return _SUBSET_TAGS.sub("", name.decode("latin-1")) or "unnamed"
 
 
 def read_page(page: pypdfium2.PdfPage, number: int) -> Page:
@@ -145,15 +156,18 @@ def _runs(
     gaps = np.maximum(left[1:] - right[:-1], left[:-1] - right[1:])
     heights = np.abs(y1 - y0)
     wide = gaps > 0.75 * np.maximum(np.maximum(heights[1:], heights[:-1]), 6)
-    starts = np.flatnonzero(np.r_[True, wide | (np.abs(np.diff(y)) > 0.6)])
-    opening = np.array(firsts)[starts].tolist()
-    middles = np.array(firsts)[(starts + np.r_[starts[1:], len(firsts)]) // 2].tolist()
+    starts = np.flatnonzero(np.append(True, wide | (np.abs(y[1:] - y[:-1]) > 0.6)))
+    ends = np.append(starts[1:], len(firsts))
+    # The last token is often a stop or a hyphen, from whichever font has one.
+    samples = [starts, (starts + ends) // 2, np.maximum(starts, ends - 2)]
+    opening, middles, closings = np.array(firsts)[samples].tolist()
     along, across = (characters.matrices(middles)[:, :2] @ turn).T
     # Small capitals and symbols are smaller than the text around them, so look twice.
     sizes = np.maximum(characters.sizes(opening, turn), characters.sizes(middles, turn))
-    for start, middle, end, upright, size, *place in zip(
+    for start, middle, closing, end, upright, size, *place in zip(
         opening,
         middles,
+        closings,
         [*opening[1:], len(characters.text)],
         (along > 5 * np.abs(across)).tolist(),
         sizes.round(1).tolist(),
@@ -166,7 +180,7 @@ def _runs(
             continue
         text = characters.text[start:end]
         font = characters.font(middle)
-        if len(text) > 8 and font != characters.font(start):
+        if len(text) > 8 and not font == characters.font(start) == characters.font(closing):
             font = ""
         if size < 2:  # A Type 3 font keeps its scale to itself.
             size = max(2.0, round(2 * (place[1] - place[0]) / len(text)))
@@ -202,18 +216,19 @@ def _join(runs: list[Line]) -> list[Line]:
         else:
             lines.append(run)
     for line in lines:
-        line.text = _plain(line.text).strip()
+        line.text = _plain(line.text)
     return [line for line in lines if line.text]
 
 
 def _plain(text: str) -> str:
     """`text` with its surrogates paired, and its hyphens and spaces as they are printed."""
-    # PDFium puts \x02 or \ufffe in place of a hyphen that ends a line.
-    text = text.replace("\r\n", " ").replace("\x02", "-").replace("\t", " ")
+    text = text.replace("\r\n", " ").replace("\t", " ").strip()
+    if text.endswith(("\x02", "\ufffe")):  # PDFium's marks for a hyphen that ends a line
+        text = text[:-1] + "-"
     if text.isascii():
         return text
-    text = text.replace("\ufffe", "-").replace("\xa0", " ")
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
+    text = text.replace("\ufffe", "\x02").replace("\xa0", " ")
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore").strip()
 
 
 def _is_drop_capital(line: Line, run: Line) -> bool:
@@ -237,8 +252,8 @@ def _goes_on(line: Line, run: Line, starts_column: bool) -> bool:
 
 def _extend(line: Line, run: Line) -> None:
     # PDFium breaks the line at every change of baseline, so only a real gap counts as a space.
-    spaced = run.left - line.right > 0.15 * max(line.size, run.size)
-    space = " " if spaced or line.text.endswith(" ") else ""
+    gap = (run.left - line.right) / max(line.size, run.size)
+    space = WIDE_SPACE if gap > 1 else " " if gap > 0.15 or line.text.endswith(" ") else ""
     before, rise = line.text.rstrip(), line.baseline - run.baseline
     if rise > 0.18 * line.size and run.size < 0.9 * line.size:
         mark = run.text.rstrip()

@@ -12,7 +12,7 @@ from litbrief.reading.sections import is_apparatus, is_references, is_usual, unn
 from litbrief.reading.superscripts import UP, resolve
 
 _CAPTION = re.compile(
-    r"(?:(?:Supplementary|Extended Data) )?(?i:fig(?:ure|ura)?|table|tabela|tabla|scheme|chart"
+    r"\d{0,3}(?:(?:Supplementary|Extended Data) )?(?i:fig(?:ure|ura)?|table|tabela|tabla|scheme|chart"
     r"|quadro|algorithm|listing|図|表)\.? ?[A-Z]?(?:\d+|[IVX]+)(?:\.\d+)?(?:\s*[.:|–—-]|\s+[A-Z(]|$)"
     r"|(?:Notes?|Sources?|Fonte|Nota|Abbreviations?) ?:"
 )
@@ -20,7 +20,7 @@ _NOTICE_OPENING = re.compile(
     r"\W{0,3}(?:©|copyright\b\W*(?:\d|$)|key ?-?words?\b|index terms|palavras.chave|palabras clave"
     r"|(?:received|accepted|published|submitted)(?: online| on)?:? (?:\w+\.? )?\d|citation:"
     r"|correspond(?:ence|ing author)s?(?::| should| to| and)|(?:academic |handling )?editors?:"
-    r"|(?:how to )?cite this|como citar|e-?mail\b.{0,12}:|ccs concepts|acm reference|jel\b)",
+    r"|(?:how to )?cite this|como citar|e-?mail\b.{0,12}:|ccs concepts|additional key words|authors’ addresses|acm reference|jel\b)",
     re.IGNORECASE,
 )
 _NOTICE_PHRASES = (
@@ -33,11 +33,18 @@ _NOTICE_PHRASES = (
     "remains neutral with regard",
     "this content downloaded from",
     "for personal use only",
+    "is an open access article",
+    "is an open-access article",
     "has not been certified by peer review",
     "submit your next manuscript",
 )
 _ADDRESS = re.compile(r"Universi|Institut|Departa?ment|Laborator|Faculty|College|School of|@")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?[\s|]+[A-Z]|[IVX]+\. ")
+_NUMBERED_LABEL = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z].{3,150}?[\w)]\.(?= [A-Z])")
+_LABEL_END = re.compile(r" ?[:.—–]| (?=[A-Z][a-z ])")
+_NOT_A_HEADING = re.compile(r"^[a-z]|[=∑∩@{|<>+]|://|10\.\d{4}|\w{3}\. [A-Z]\w* [a-z]|[,;]$|\d{4};")
+_LINKING_WORDS = frozenset(["a", "an", "and", "the", "of", "in", "to", "is", "that", "with"])
+_POINTER = re.compile(r"(?:\b(?:in|see|and|of|to)|\()$")
 _BULLET = re.compile(r"^[•◦▪■●‣∙·\uf0a7\uf0b7]\s*")
 _CITED_NAME = re.compile(
     r"[a-z],? (?:[A-Z]\.? ?-?){1,3}[,;(&]|\b[A-Z]\. ?(?:[A-Z]\. ?)?[A-Z][a-z]+[,.]"
@@ -63,104 +70,126 @@ class _Flow:
         return not ends_sentence(self.blocks[-1].lines[-1].text)
 
 
+@dataclass
+class _Section:
+    name: str = ""
+    heading: Block | None = None
+    is_apparatus: bool = False
+    size: float = 0
+    """The size of its text, once some has been met."""
+
+
 class _Reader:
     def __init__(self, body: Style, vocabulary: Vocabulary) -> None:
         self.flows: list[_Flow] = []
         self._body, self._vocabulary = body, vocabulary
-        self._section = ""
-        self._section_size: float | None = None
-        self._apparatus: Block | None = None
+        self._section = self._interrupted = _Section()
 
     def take(self, block: Block, following: list[Block]) -> None:
-        if _CAPTION.match(block.text) and not self._reads_on(block):
+        if self._is_caption(block):
             return
         if self._is_heading(block, following):
-            self._open_section(self._vocabulary.join(line.text for line in block.lines), block)
+            self._open(self._vocabulary.join(line.text for line in block.lines), block)
             return
-        if label := _run_in_heading(block):
-            self._open_section(label, block)
-        if self._apparatus or _is_notice(block):
-            return
+        if label := _run_in_heading(block, self._vocabulary):
+            self._open(label, block)
+        if self._section.is_apparatus:
+            if not self._resumes(block):
+                self._section.size = self._section.size or block.size
+                return
+            self._section = self._interrupted
         if not label and (flow := self._reads_on(block)):
-            flow.blocks.append(block)
-        elif self._is_prose(block):
-            self._section_size = self._section_size or block.size
-            self.flows.append(_Flow(self._section, [block], label))
+            flow.blocks += [] if _is_notice(block) else [block]
+        elif self._is_prose(block) and not _is_notice(block):
+            self._section.size = self._section.size or block.size
+            self.flows.append(_Flow(self._section.name, [block], label))
 
-    def _open_section(self, heading: str, block: Block) -> None:
-        if self._apparatus and not _ends_apparatus(self._apparatus, block, heading):
+    def _open(self, heading: str, block: Block) -> None:
+        if not self._section.is_apparatus:
+            self._interrupted = self._section
+        elif self._section.heading and not _ends_apparatus(self._section.heading, block, heading):
             return
-        self._apparatus = block if is_apparatus(heading) else None
-        self._section, self._section_size = unnumbered(resolve(heading)), None
+        self._section = _Section(unnumbered(resolve(heading)), block, is_apparatus(heading))
+
+    def _resumes(self, block: Block) -> bool:
+        """Whether the running text goes on, past a sidebar or a band of small print."""
+        section, body = self._section, self._body
+        if not (section.heading and same_size(block.size, body.size) and len(block.lines) > 3):
+            return False
+        aside = section.heading.page == 1 and not is_references(section.name)
+        small = 0 < section.size < 0.93 * body.size and block.page <= section.heading.page + 1
+        return (aside or small) and block is not section.heading and _is_sentences(block)
+
+    def _is_caption(self, block: Block) -> bool:
+        if not _CAPTION.match(block.text):
+            return False
+        before = self.flows[-1].blocks[-1] if self.flows else None
+        return not (
+            before and same_size(before.size, block.size) and _POINTER.search(before.text[-9:])
+        )
 
     def _is_heading(self, block: Block, following: list[Block]) -> bool:
         text, body = block.text, self._body
         if len(block.lines) > 3 or len(text) > _HEADING_CHARS:
             return False
-        if is_usual(text) and not text.islower():
-            # In a sidebar or a table, these words head nothing that follows in the running text.
-            return is_references(text) or block.size > 0.85 * body.size or block.page > 1
-        if not _WORD.search(text) or unnumbered(text)[:1].islower() or text[-1] in ",;=":
-            return False
-        numbered = bool(_NUMBERED.match(text))
-        stands_out = (
-            block.size > 1.04 * body.size
-            or text.isupper()
-            or all(line.font not in (body.font, "") for line in block.lines[:1])
-            or (numbered and not ends_sentence(text))
-        )
-        if not stands_out or block.size < 0.8 * body.size or (text[-1] == "." and not numbered):
+        if is_usual(text):
+            return block.size > 0.75 * body.size or is_references(text)
+        if not self._stands_out(block):
             return False
         for below in following:  # A heading stands over prose, or over another heading that does.
-            if below.page == block.page and not -60 < block.bottom - below.top < 2:
+            if below.page == block.page and not -2 < below.top - block.bottom < 70:
                 return False
-            if self._is_sentences(below):
-                return below.size > 0.8 * body.size and not _CAPTION.match(below.text)
+            if _is_sentences(below):
+                is_small = below.size < 0.96 * body.size and block.size < 1.04 * below.size
+                is_table = is_small and not same_size(below.size, self._section.size)
+                return not (is_table or below.text[0].islower() or _CAPTION.match(below.text))
         return False
+
+    def _stands_out(self, block: Block) -> bool:
+        text, body = block.text, self._body
+        if block.size < 0.8 * body.size or _NOT_A_HEADING.search(unnumbered(text) + text[-1]):
+            return False
+        numbered = bool(_NUMBERED.match(text))
+        words = text.split()
+        is_clause = len(words) > 7 and block.size < 1.04 * body.size and not numbered
+        if words[-1] in _LINKING_WORDS or (is_clause and self.flows and self.flows[-1].is_open):
+            return False
+        return (
+            bool(_WORD.search(text))
+            and (text[-1] != "." or numbered)
+            and (
+                block.size > 1.04 * body.size
+                or (text.isupper() and len(text) > 5)
+                or block.lines[0].font not in (body.font, "")
+                or (numbered and not ends_sentence(text))
+            )
+        )
 
     def _reads_on(self, block: Block) -> _Flow | None:
         """The paragraph that a column, a page or a figure cut short, if `block` is its rest."""
         for flow in reversed(self.flows[-3:]):
             last = flow.blocks[-1]
             if same_size(last.size, block.size):
-                lower = block.text[:1].islower()
-                if flow.section != self._section or block.page > last.page + 3:
+                if flow.section != self._section.name or block.page > last.page + 3:
                     return None
-                goes_on = (flow.is_open and not _BULLET.match(block.text)) or lower
-                fits = self._is_sentences(block) or (
-                    ends_sentence(block.text) and (lower or len(block.text) < 80)
-                )
-                is_caption = _CAPTION.match(block.text) and not _fills_its_line(last)
-                return flow if goes_on and fits and not is_caption else None
+                lower = block.text[:1].islower()
+                goes_on = lower or (flow.is_open and not _BULLET.match(block.text))
+                closes = ends_sentence(block.text) and (lower or len(block.text) < 80)
+                return flow if goes_on and (closes or _is_sentences(block)) else None
         return None
 
     def _is_prose(self, block: Block) -> bool:
-        body = self._body
+        body, section = self._body, self._section
         if same_size(block.size, body.size):
             brief = ends_sentence(block.text) and _WORD.search(block.text) and _is_worded(block)
-            return bool(brief) or self._is_sentences(block)
-        if not self._is_sentences(block):
+            return bool(brief) or _is_sentences(block)
+        if not (_SENTENCE_STOP.search(block.text) and _is_sentences(block)):
             return False
-        if self._section and same_size(block.size, self._section_size or block.size):
+        if section.heading and same_size(block.size, section.size or block.size):
             return True
         # An abstract may be set in any size. Elsewhere, small print is a note or a caption.
-        opening = block.page <= _FRONT_PAGES and not self._section and len(block.text) > 300
-        return block.size > (0.85 if opening else 0.96) * body.size and (
-            opening or bool(_SENTENCE_STOP.search(block.text))
-        )
-
-    def _is_sentences(self, block: Block) -> bool:
-        text = block.text
-        if len(text) < 40 or not _is_worded(block):
-            return False
-        words = text[:400].split()
-        if len(text) > 25 * len(words):  # a script without spaces
-            return True
-        per_line = len(text) / len(block.lines)
-        plain = sum(not word[0].isupper() and word[0].isalpha() for word in words)
-        return (per_line > 22 and plain > 0.4 * len(words)) or (
-            per_line > 40 and plain > 0.2 * len(words) and bool(_SENTENCE_STOP.search(text))
-        )
+        is_abstract = block.page <= _FRONT_PAGES and not self.flows and len(block.text) > 300
+        return block.size > (0.8 if is_abstract else 1) * body.size and len(block.lines) > 2
 
 
 def paragraphs(blocks: list[Block], body: Style, vocabulary: Vocabulary) -> list[Paragraph]:
@@ -194,14 +223,20 @@ def _by_page(flow: _Flow, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
             yield page, text
 
 
-def _run_in_heading(block: Block) -> str:
-    """As in "Abstract: We study..." and "Acknowledgments We thank...", or "" if there is none."""
+def _run_in_heading(block: Block, vocabulary: Vocabulary) -> str:
+    """As in "Abstract: We study..." and "2.1. Samples. We took...", or "" if there is none."""
     line = block.lines[0]
-    for found in re.finditer(r" ?[:.—–]| (?=[A-Z][a-z ])", line.text[:60]):
+    if line.text[0].isdigit():
+        found = _NUMBERED_LABEL.match(
+            resolve(vocabulary.join(each.text for each in block.lines[:3]))
+        )
+        return found[0] if found else ""
+    for found in _LABEL_END.finditer(line.text, 0, 45) if line.text[0].isupper() else ():
         label = line.text[: found.start()]
-        if label[:1].isupper() and is_usual(label) and (found[0] != " " or not line.font):
+        if (found[0] != " " or not line.font) and is_usual(label):
             # The labels of a sidebar or of a structured abstract open no section of their own.
-            return label if block.page > 1 or label.lower() in ("abstract", "resumo") else ""
+            is_abstract = label.lower() in ("abstract", "summary", "resumo", "resumen")
+            return label if block.page > 1 or is_abstract else ""
     return ""
 
 
@@ -233,11 +268,21 @@ def _is_notice(block: Block) -> bool:
     return places * 500 > len(text) and len(_CITED_NAME.findall(text)) * 250 > len(text)
 
 
+def _is_sentences(block: Block) -> bool:
+    text = block.text
+    if len(text) < 40 or "....." in text or ". . . . ." in text or not _is_worded(block):
+        return False
+    words = text[:300].split()
+    if min(len(text), 300) > 15 * len(words):  # a script without spaces
+        return True
+    per_line = len(text) / len(block.lines)
+    plain = sum(not word[0].isupper() and word[0].isalpha() for word in words)
+    return (per_line > 22 and plain > 0.4 * len(words)) or (
+        per_line > 35 and plain > 0.2 * len(words) and bool(_SENTENCE_STOP.search(text))
+    )
+
+
 def _is_worded(block: Block) -> bool:
     """Whether letters outweigh the figures and signs of which tables and formulas are made."""
     sample = block.text[:300].replace(" ", "")
     return sum(map(str.isalpha, sample)) > (0.45 if len(block.lines) > 2 else 0.6) * len(sample)
-
-
-def _fills_its_line(block: Block) -> bool:
-    return len(block.lines) > 1 and block.lines[-1].right > block.right - 2 * block.size

@@ -14,7 +14,12 @@ _LAST_WORD = re.compile(r"[^\W\d_]{1,40}$")
 _FIRST_WORD = re.compile(r"[^\W\d_]{1,40}")
 _UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f]")
 _PREFIXES = frozenset(["self", "well", "non", "cross", "high", "low", "long", "short", "half"])
-_ENDINGS = frozenset(["able", "ally", "less", "ment", "ness", "ship", "wise", "tion", "tions"])
+_BOUND = re.compile(
+    r"under|over|inter|there|where|with|some|any|every|how|through|after|counter|other"
+)
+_SUFFIX = re.compile(
+    r"ment|ness|less|ship|wise|[at]+ion|ative|[ai]b[il]|ally|i[sz][aei]|ical|ing|[ae]n[ct]|it[iy]|ous|ive|ful"
+)
 _ACCENTS = {
     "´": "\u0301",
     "¨": "\u0308",
@@ -29,8 +34,25 @@ _ACCENTED = re.compile(rf"([^\W\d_ˆˇ]?) ?({_LOOSE_ACCENT.pattern}) ?([^\W\d_ˆ
 _TAKES = {"¸": "cCsS", "ˇ": "cCsSzZrReE", "˜": "anoANO", "˚": "aAu"}
 _VOWELS = "aeiouıAEIOU"
 
+# Word leaves the Symbol font's characters at private code points.
+_SYMBOL_FONT = {
+    0xF000 + ord(key): sign
+    for keys, signs in [
+        (string.ascii_lowercase, "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"),
+        (string.ascii_uppercase, "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ"),
+        ("-\xa3\xb0\xb1\xb3\xb4\xbb\xae\xa2", "−≤°±≥×≈→′"),
+        (" %()+,./<=>[]" + string.digits,) * 2,
+    ]
+    for key, sign in zip(keys, signs, strict=True)
+}
+# Beside a number, an unknown glyph may be a minus or a micro sign, and must not vanish unseen.
+_UNKNOWN = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff]")
+_UNKNOWN_BY_A_NUMBER = re.compile(
+    rf"{_UNKNOWN.pattern}(?= ?\d)|(?:(?<=\d)|(?<=\d )){_UNKNOWN.pattern}"
+)
+
 # A font that does not say what its ligatures stand for yields a stray sign for each of them.
-_STRAY = r"\x00-\x08\x0b-\x1f!#$%&*+)<=>?@\\^_`|~0-9A-Z\x7f-\x9f\ue000-\uf8ff\ufffd"
+_STRAY = r"\x00-\x08\x0b-\x1f!#$%&*+)<=>?@\\^_`|~\x7f-\x9f\ue000-\uf8ff\ufffd"
 _STRAY_IN_WORD = re.compile(f"([a-z]*)([{_STRAY}])([a-z]+)")
 _LIGATURE_WORDS = {
     "Th": "the this these there they that their thus therefore those then three",
@@ -87,6 +109,9 @@ class Vocabulary:
         """`text` with stray signs as the ligatures they were, and accents on their letters."""
         for pattern, ligature in self._ligatures:
             text = pattern.sub(ligature, text)
+        if not text.isprintable():
+            text = _UNKNOWN_BY_A_NUMBER.sub("\ufffd", text.translate(_SYMBOL_FONT))
+            text = _UNKNOWN.sub("", text)
         return _ACCENTED.sub(_accented, text) if _LOOSE_ACCENT.search(text) else text
 
     def _is_broken(self, before: str, after: str, *, sure: bool = False) -> bool:
@@ -103,8 +128,11 @@ class Vocabulary:
             or first[0][0].isupper() != last[0][-1].isupper()
         ):
             return False
-        both_words = head in _PREFIXES or (len(head) > 3 and {head, tail} <= self._words)
-        return not (both_words and len(tail) > 3 and tail not in _ENDINGS)
+        if head in _PREFIXES or before[: -len(head) - 1].endswith("-"):
+            return len(tail) < 4 or not (head in self._words or head in _PREFIXES)
+        opens_compound = len(head) > 3 and head in self._words and not _BOUND.fullmatch(head)
+        is_word = len(tail) > 5 or (len(tail) > 3 and tail in self._words)
+        return not (opens_compound and is_word and not _SUFFIX.match(tail))
 
 
 def _stray_ligatures(tokens: set[str]) -> list[tuple[re.Pattern[str], str]]:
@@ -114,10 +142,11 @@ def _stray_ligatures(tokens: set[str]) -> list[tuple[re.Pattern[str], str]]:
         if found := _STRAY_IN_WORD.fullmatch(word):
             votes[found[2]][_LIGATURE_IN.get((found[1], found[3]), "")] += 1
     mended = []
-    for sign, counts in votes.items():
+    proven = {name for counts in votes.values() for name, count in counts.items() if count > 1}
+    for sign, counts in votes.items():  # Each subset of a font may use a sign of its own.
         others = counts.pop("", 0)
         for ligature, count in counts.most_common(1):
-            if count > 1 and (count > others or not sign.isprintable()):
+            if ligature in proven and (count > others or not sign.isprintable()):
                 start = r"(?<![^\s(“\"])" if ligature == "Th" else ""
                 mended.append((re.compile(f"{start}{re.escape(sign)}(?=[a-z])"), ligature))
     return mended
@@ -126,6 +155,8 @@ def _stray_ligatures(tokens: set[str]) -> list[tuple[re.Pattern[str], str]]:
 def _accented(found: re.Match[str]) -> str:
     """TeX draws an accent before its letter, and other typesetters draw it after."""
     before, accent, after = found.groups()
+    if f" {accent} " in found[0]:  # It was drawn after other letters, so its own is unknown.
+        return before + after
     takes = _TAKES.get(accent, _VOWELS)
     if after and after in takes:
         before = found[0].partition(accent)[0]
