@@ -89,7 +89,7 @@ def _uv_files(environment: Mapping[str, str]) -> list[Path]:
     if named := environment.get("UV_CONFIG_FILE"):
         return [Path(named)]
     user = environment.get("XDG_CONFIG_HOME") or Path("~/.config").expanduser()
-    folders = ["/etc/uv", platformdirs.site_config_path("uv"), Path(user, "uv"), Path.cwd()]
+    folders = [Path("/etc/uv"), platformdirs.site_config_path("uv"), Path(user, "uv"), Path.cwd()]
     return [path for folder in folders if (path := Path(folder, "uv.toml")).is_file()]
 
 

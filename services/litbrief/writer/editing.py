@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from litbrief.reports.sentences import Statement, statements
 from litbrief.v1.check_pb2 import VERDICT_SUPPORTED
-from litbrief.v1.report_pb2 import Block, Citation, Emphasis, Section, Sentence
+from litbrief.v1.report_pb2 import Block, Citation, Emphasis, Section, Sentence, Table
 
 _BODY = (Block.KIND_PARAGRAPH, Block.KIND_ITEM, Block.KIND_QUOTE, Block.KIND_TABLE)
 
@@ -54,11 +54,11 @@ def as_written(section: Section, keys: Mapping[str, str]) -> str:
 def _without_papers(block: Block, documents: Collection[str]) -> Block:
     if block.kind == Block.KIND_TABLE:
         rows = [row for row in block.table.rows if row.document not in documents]
-        return Block(kind=block.kind, table={"columns": block.table.columns, "rows": rows})
+        return Block(kind=block.kind, table=Table(columns=block.table.columns, rows=rows))
     mentioned = {citation.document for citation in block.citations}
     for sentence in block.sentences:
-        parts = [*sentence.judgement.evidence, *sentence.judgement.contributions]
-        mentioned.update(part.document for part in parts)
+        mentioned.update(evidence.document for evidence in sentence.judgement.evidence)
+        mentioned.update(part.document for part in sentence.judgement.contributions)
     if mentioned.isdisjoint(documents):
         return block
     kept = []

@@ -24,8 +24,9 @@ def notice(kind: Notice.Kind.ValueType, message: str) -> Event:
 
 
 def step(name: str, detail: str, started: float) -> Event:
-    took = timedelta(seconds=time.monotonic() - started)
-    return Event(step=Step(name=name, detail=detail, duration=took))
+    event = Event(step=Step(name=name, detail=detail))
+    event.step.duration.FromTimedelta(timedelta(seconds=time.monotonic() - started))
+    return event
 
 
 async def parsed(batches: AsyncGenerator[str], parser: Parser, what: str = "The report") -> Events:

@@ -3,6 +3,8 @@
 import re
 from enum import Enum
 
+from litbrief.writer.checking.claims import without_references
+
 
 class Role(Enum):
     FINDING = "finding"
@@ -12,88 +14,107 @@ class Role(Enum):
 
 
 def _any(alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{alternatives})\b", re.IGNORECASE | re.VERBOSE)
+    """Whole words in any case. The pattern may be laid out with white space around its bars."""
+    tight = re.sub(r"\s*\|\s*", "|", alternatives.strip())
+    return re.compile(rf"\b(?:{tight})\b", re.IGNORECASE)
 
 
-_LEANS_ON_THE_LAST = re.compile(
-    r"""(?: (?:this|these)\b (?!\ (?:study|paper|work|article|review|research|survey)\b)
-          | it\b (?!\ (?:is|was|has\ been|remains)\ (?:\w+\ ){1,3}(?:that|to|whether)\b)
-          | (?: that|those|such|they|their|its|he|she|his|her|both|each|neither|either|none|another
-              | others?|however|but|and|or|yet|so|thus|hence|therefore|moreover|furthermore|further
-              | additionally|also|besides|consequently|accordingly|nevertheless|nonetheless|instead
-              | similarly|likewise|conversely|meanwhile|then|next|finally|lastly|again|still|indeed
-              | otherwise|alternatively|rather|specifically|namely|subsequently|afterwards|which
-              | where\ [a-z]\b|(?:first|second|third|fourth)(?:ly|,)|later,|there,
-              | for\ (?:example|instance)|in\ (?:addition|contrast|particular|fact|turn|comparison)
-              | in\ other\ words|by\ (?:contrast|comparison)|on\ the\ (?:other|contrary|one)
-              | as\ (?:a\ result|a\ consequence|such|expected)|at\ the\ same\ time
-              | the\ (?:former|latter|same|other|rest|remaining|first|second|third|last|two|three)
-              | an?\ (?:similar|second|third|further)|similar|(?:\w+\ )?of\ (?:them|their|these)
-            ) (?:\b|(?<=,)) )""",
-    re.IGNORECASE | re.VERBOSE,
+_THE_PAPER = "study|paper|work|article|review|research|survey"
+_LEANS_ON_THE_LAST = _any(
+    r"""it(?! (?:is|was|has been|remains) (?:\w+ ){1,3}(?:that|to|whether)\b)
+    | that | their | its | he | she | his | her | both | each | neither | either | none | another
+    | others? | but | and | or | yet | so | hence | moreover | furthermore | further | besides
+    | consequently | accordingly | nevertheless | nonetheless | instead | similarly | likewise
+    | conversely | meanwhile | then | next | finally | lastly | again | still | indeed | otherwise
+    | obviously | note | alternatively | rather | specifically | namely | subsequently
+    | afterwards | which | similar
+    | (?:first|second|third|fourth)(?:ly|(?=,)) | (?:later|there)(?=,) | here(?!,? we) | even so
+    | for (?:example|instance|that) | by (?:contrast|comparison) | on the (?:other|contrary|one)
+    | in (?:addition|contrast|particular|fact|turn|comparison|that|doing|other words)
+    | as (?:a result|a consequence|such|expected) | at the same time | an? (?:similar|second|third)
+    | the (?:same|other|rest|remaining|first|second|third|last|two|three|framework|model|method)"""
 )
 # Early in a sentence, these can only point at an earlier one.
 _POINTS_BACK = _any(
-    r"""(?:this|these|those)(?!\ (?:study|paper|work|article|review|research|survey|who|with))
-      | such(?!\ as) | they | them | however | therefore | thus | also | too"""
+    rf"""(?:this|these|those)(?! (?:{_THE_PAPER}|who|with)) | such(?! as)
+    | they | them | however | therefore | thus | also | additionally | furthermore | too
+    | then | similar"""
 )
 _POINTS_AT_THE_PAGE = _any(
-    r"""(?:fig(?:ure)?s?|tables?|tab|eqs?|equations?|sections?|schemes?|panels?|tabela|figura)
-        \.?\ ?\(?[A-Z]?\d\w*
-      | appendix | supplementary | supporting\ information | additional\ file | aforementioned
-      | (?:see|shown|described|mentioned|discussed|noted|listed|defined)\ (?:above|below|earlier)
-      | the\ (?:above|latter|former) | as\ follows | the\ following"""
+    r"""(?:fig(?:ure|ura)?s?|tables?|tabela|eqs?|equations?|sections?|schemes?)\.? ?\(?[A-Z]?\d\w*
+    | appendix | supplementary | supporting information | additional file | aforementioned
+    | (?:see|shown|described|mentioned|discussed|noted|listed|defined) (?:above|below|earlier)
+    | the (?:above|latter|former|following) | for this purpose
+    | as follows | (?:this|the next) section | please
+    | we (?:will )?(?:discuss|return|turn|begin by) | is (?:organi[sz]ed|structured) as"""
 )
 _DEBRIS = re.compile(
-    r"https?:|www\.|\bdoi\b|@|©|§|\ufffd|\w- (?!and|or|to)[a-z]|[a-z]{25}"
-    r"|\bet al\.$|\.{3}|[|{}\\]"
-    r"|\b\d{4};\s?\d+|\bpp\. \d|(?:\b[b-zB-HJ-Z] ){3}|\b[a-z]{3,}\.[A-Z][a-z]"
-    r"|\b[A-Z]{5,} [A-Z]{5,}"
+    r"https?:|www\.|\bdoi\b|[@©§\ufffd|{}\\]|\.{3}|\w- (?!and|or|to)[a-z]|[a-z]{25}|\bet al\.$"
+    r"|\b\d{4};\s?\d+|\bpp\. \d|(?:\b[b-zB-HJ-Z] ){3}|\b[a-z]{3,}\.[A-Z][a-z]|[A-Z]{6} [A-Z]{6}"
     r"|(?i:copyright|creative commons|all rights reserved|corresponding author|key ?words\b"
     r"|competing interest|we thank|grateful|funded by|was supported by|ethics committee"
     r"|informed consent|(?:received|accepted):? \d)"
 )
 _BACK_MATTER = _any(
-    r"""references | bibliography | literature\ cited | acknowledge?ments? | funding
-      | contributions? (?<!main\ contributions) | availability | conflicts?\ of | declarations?"""
+    r"""appendix | references | bibliography | literature cited | acknowledge?ments? | funding
+    | authors?\W+contributions? | data availability | conflicts? of interest"""
 )
-_ENDS = re.compile(r"[.!。][\"”’)]?(?: ?\[[\d,–\- ]+\])?$")
+_ENDS = re.compile(r"[.!。][\"”’)]?(?: ?\[[\d,–\- ]+\]|[⁰¹²³⁴-⁹⁻,]+)?$")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+# As in a structured abstract, "Results The risk fell", or "Baseline Methods We compare".
+_RUN_IN_HEADING = re.compile(
+    r"(?:Abstract|Background|Objectives?|Aims?|Purpose|Methods?|Results?|Findings|Conclusions?)"
+    r"[:.]? (?=[A-Z])|(?:[A-Z][\w-]+ ){1,4}(?=(?:The|We|Our|In|Since|To|This) [a-z])"
+)
 
 _CAVEAT = _any(
-    r"""limitations?\ of\ (?:this|our|the\ (?:present|current)) | (?:study|work)\ has\ .{0,20}limit\w+
-      | (?:future|further|more|additional)\ (?:research|studies|work|investigations?)
-      | remains?\ (?:unclear|unknown|uncertain|to\ be|an\ open|poorly) | little\ is\ known
-      | (?:poorly|not\ (?:yet\ |well\ |fully\ )+)\ ?understood | with\ caution"""
+    r"""limitations? of (?:this|our|the present) | (?:study|work) has \w* ?limitations?
+    | (?:future|further|more) (?:research|studies|work|investigations?) (?:is|are|should|could|will)
+    | (?:in|by|for) future (?:research|studies|work)
+    | remains? (?:unclear|unknown|uncertain|to be|an open|poorly) | little is known
+    | (?:poorly|not yet|not well|not fully) understood | with caution"""
 )
 _FINDING = _any(
-    r"""we\ (?:\w+\ )?(?:found|find|show|showed|observed|demonstrated?|conclude|identified)
-      | (?:results?|findings?|data|analys[ie]s|experiments?|study)\ (?:\w+\ )?
-        (?:show|suggest|indicat|reveal|demonstrat|confirm|support|highlight|found)\w*
-      | significantly | outperform\w* | (?:was|were)\ (?:\w+\ )?associated | in\ conclusion"""
+    r"""we (?:\w+ )?(?:found|find|show|showed|observed|demonstrated?|conclude|identified)
+    | (?:results?|findings?|data|analys[ie]s|study) (?:\w+ )?(?:show|suggest|indicat|reveal)\w*
+    | our (?:results|findings) | in summary | \d+ ?% of the (?:respondents|participants)
+    | significantly | outperform\w* | in conclusion | (?:in|de)creased (?:by|with)
+    | (?:was|were) (?:\w+ )?(?:associated|higher|lower|greater|more|less)"""
 )
 _METHOD = _any(
-    r"""we\ (?:\w+\ )?(?:used?|collect|measur|appl|perform|conduct|comput|calculat|train|sampl|ran
-                       |analy[sz]|examin|investigat|assess|test|evaluat|compar|aim|estimat)\w*
-      | (?:was|were)\ (?:\w+ly\ )?(?:used|collected|measured|performed|conducted|calculated
-                       |carried|analy[sz]ed|recruited|sampled|assessed|interviewed|fitted)
-      | (?:aims?|aimed|objectives?|purpose|goal)\ (?:of\ (?:this|the|our)|to|was)"""
+    r"""we (?:\w+ )?(?:use|collect|measur|appl|perform|conduct|comput|calculat|train|sampl|analy
+        |examin|investigat|assess|test|evaluat|compar|aim|estimat|plac|survey|monitor|interview
+        |select|hypothesi|began|pretrain|genotyp|sequenc|ran\b)\w*
+    | (?:was|were) (?:\w+ly )?(?:used|collected|measured|performed|conducted|calculated|carried
+        |analy[sz]ed|recruited|sampled|assessed|interviewed|fitted|investigated|evaluated|examined
+        |tested|determined|selected|asked|ascertained|divided|deployed|incubated|purchased|stirred
+        |prepared|dissolved|added|adjusted|obtained)
+    | (?:aims?|aimed|objectives?|purpose|goal) (?:of this|of the|of our|was) | aimed to"""
 )
-_METHOD_PART = _any(
-    r"methods?|methodology|materials|experimental|setup|study\ (?:area|site|design)"
+_ABOUT_THE_PAPER = _any(
+    r"""we contribute | th(?:e|is) paper is | in debates | understood here | we will
+    | (?:has|have) (?:\w+ ){0,3}implications"""
 )
-_FINDING_PART = _any(r"results?|findings|conclusions?|concluding|discussion")
+_METHOD_PART = _any("methods? | methodology | experimental | study (?:area|site) | data collection")
+_FINDING_PART = _any("results? | findings | conclusions? | concluding | discussion")
+_SUMMING_UP_PART = _any("abstract | summary | conclusions? | concluding | findings")
+_OTHERS_WORK_PART = _any("introduction | background | related | previous | other studies")
+_ROLE_WEIGHTS = {Role.FINDING: 1.25, Role.BACKGROUND: 1.0, Role.CAVEAT: 0.9, Role.METHOD: 0.7}
+
+
+def without_heading(sentence: str) -> str:
+    heading = _RUN_IN_HEADING.match(sentence)
+    return sentence[heading.end() :] if heading else sentence
 
 
 def stands_alone(sentence: str, section: str) -> bool:
     """Whether it is whole, clean prose that needs nothing from the text around it."""
-    if not is_prose(sentence) or _BACK_MATTER.search(section):
-        return False
-    opening = " ".join(sentence.split()[:7])
-    return not (
-        _LEANS_ON_THE_LAST.match(sentence)
-        or _POINTS_BACK.search(opening)
+    return is_prose(sentence) and not (
+        _BACK_MATTER.search(section)
+        or _LEANS_ON_THE_LAST.match(sentence)
+        or _POINTS_BACK.search(" ".join(sentence.split()[:7]))
         or _POINTS_AT_THE_PAGE.search(sentence)
+        or _ABOUT_THE_PAPER.search(sentence)
     )
 
 
@@ -104,7 +125,7 @@ def is_prose(sentence: str) -> bool:
     return bool(
         6 <= len(words) <= 60
         and sentence[0].isalnum()
-        and not (words[0].islower() and words[0].rstrip(",").isalpha() and words[0].isascii())
+        and not re.fullmatch("[a-z]+,?", words[0])
         and _ENDS.search(sentence)
         and sentence.count("(") == sentence.count(")")
         and sentence.count("[") == sentence.count("]")
@@ -117,8 +138,25 @@ def is_prose(sentence: str) -> bool:
 def role_of(sentence: str, section: str) -> Role:
     if _CAVEAT.search(sentence):
         return Role.CAVEAT
-    if _FINDING.search(sentence):
+    own = not _is_borrowed(sentence)
+    if own and _FINDING.search(sentence):
         return Role.FINDING
     if _METHOD.search(sentence) or _METHOD_PART.search(section):
         return Role.METHOD
-    return Role.FINDING if _FINDING_PART.search(section) else Role.BACKGROUND
+    return Role.FINDING if own and _FINDING_PART.search(section) else Role.BACKGROUND
+
+
+def worth(sentence: str, section: str, role: Role) -> float:
+    """Around 1: how much a reader gains from it, whatever the question."""
+    words = min(60, len(sentence.split()))
+    value = _ROLE_WEIGHTS[role] * min(1, 0.55 + words / 30) * min(1, 1.35 - words / 100)
+    if _SUMMING_UP_PART.search(section):
+        value *= 1.25
+    elif _OTHERS_WORK_PART.search(section):
+        value *= 0.85
+    return value * 0.75 if _is_borrowed(sentence) else value
+
+
+def _is_borrowed(sentence: str) -> bool:
+    """Whether it reports the work of others."""
+    return without_references(sentence) != sentence and not re.search(r"\b[Oo]ur\b", sentence)

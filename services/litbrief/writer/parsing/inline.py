@@ -9,6 +9,7 @@ from litbrief.v1.event_pb2 import Event
 from litbrief.v1.report_pb2 import Citation, Emphasis
 from litbrief.writer.parsing.keys import Keys
 
+_SEPARATORS = re.compile(r"\A[\s,;]+")
 _OPENER = re.compile(r"[\[(<*_]")
 _EMPHASIS_OPENS = r"(?<![\w*\\])\*{1,3}(?![\s*])|(?<![^\s(])_(?![\s_])"
 _UNFINISHED = re.compile(
@@ -109,7 +110,7 @@ class Line:
 
     def _words(self, text: str) -> None:
         if self._after_marker is not None:
-            rest = text.lstrip(" \t,;")
+            rest = _SEPARATORS.sub("", text)
             self._after_marker += text[: len(text) - len(rest)]
             text = rest
         if words := text.rstrip():
