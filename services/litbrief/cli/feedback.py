@@ -8,7 +8,13 @@ from litbrief.cli.terminal import say
 from litbrief.errors import InvalidArgument
 from litbrief.reports.references import cited_sources
 from litbrief.text import clean
-from litbrief.v1.feedback_pb2 import Feedback, Rating, SetFeedbackRequest
+from litbrief.v1.feedback_pb2 import (
+    Feedback,
+    Preference,
+    Rating,
+    SetFeedbackRequest,
+    SetPreferenceRequest,
+)
 
 
 @command
@@ -18,10 +24,15 @@ async def feedback(
     comment: Annotated[str, typer.Option(help="What was good or bad.")] = "",
     section: Annotated[int | None, typer.Option(min=1, help="On this heading, from 1.")] = None,
     citation: Annotated[int | None, typer.Option(min=1, help="On this reference.")] = None,
+    better_than: Annotated[
+        str | None, typer.Option(metavar="REPORT", help="Prefer it to this report.")
+    ] = None,
     server: options.Server = None,
 ) -> None:
-    if not (rating or comment):
-        raise InvalidArgument("give up or down, or --comment")
+    if not (rating or comment or better_than):
+        raise InvalidArgument("give up or down, --comment or --better-than")
+    if (section or citation) and not (rating or comment):
+        raise InvalidArgument("--better-than compares whole reports")
     vote = Feedback(
         report=options.resource("reports", name),
         rating=Rating.Value(f"RATING_{(rating or 'unspecified').upper()}"),
@@ -37,5 +48,10 @@ async def feedback(
             vote.section = headed[section - 1]
         if citation:
             vote.document = cited[citation - 1].document
-        await client.feedback.SetFeedback(SetFeedbackRequest(feedback=vote))
+        if better_than:
+            other = options.resource("reports", better_than)
+            choice = Preference(preferred=vote.report, other=other)
+            await client.feedback.SetPreference(SetPreferenceRequest(preference=choice))
+        if rating or comment:
+            await client.feedback.SetFeedback(SetFeedbackRequest(feedback=vote))
     say("Recorded.")

@@ -11,7 +11,7 @@ from litbrief.reports.exports import to_json
 from litbrief.reports.markdown import to_markdown
 from litbrief.v1 import library_pb2 as library
 from litbrief.v1.account_pb2 import GetPrincipalRequest, ListKeysRequest
-from litbrief.v1.feedback_pb2 import ListFeedbackRequest
+from litbrief.v1.feedback_pb2 import GetConsentRequest, ListFeedbackRequest, ListPreferencesRequest
 from litbrief.v1.report_service_pb2 import ListReportsRequest
 
 
@@ -29,6 +29,10 @@ async def export_account(client: AsyncClient, path: Path) -> None:
         votes = pages(client.feedback.ListFeedback, ListFeedbackRequest())
         lines = [f"{to_json(vote)}\n" async for page in votes for vote in page.feedback]
         archive.writestr("feedback.jsonl", "".join(lines))
+        choices = pages(client.feedback.ListPreferences, ListPreferencesRequest())
+        lines = [f"{to_json(choice)}\n" async for page in choices for choice in page.preferences]
+        archive.writestr("preferences.jsonl", "".join(lines))
+        _put(archive, "consent", await client.feedback.GetConsent(GetConsentRequest()))
         async for reports in pages(client.reports.ListReports, ListReportsRequest()):
             for listed in reports.reports:
                 report = await client.get(listed.name)

@@ -9,7 +9,7 @@ from litbrief.runtime.channel import Channel
 from litbrief.runtime.handlers import Context
 from litbrief.runtime.identity import caller
 from litbrief.store.database import Database
-from litbrief.v1.feedback_pb2 import Feedback, SetFeedbackRequest
+from litbrief.v1.feedback_pb2 import Feedback, Preference, SetFeedbackRequest, SetPreferenceRequest
 from litbrief.v1.feedback_pb2_grpc import FeedbackServiceStub
 
 
@@ -40,3 +40,10 @@ class FeedbackForwarder(Forwarder):
             raise InvalidArgument("the report has no such source", field="feedback.document")
         vote.mode = report.route.mode
         return await self._feedback.SetFeedback(request)
+
+    async def SetPreference(self, request: SetPreferenceRequest, context: Context) -> Preference:
+        choice = request.preference
+        preferred = await self._database.read(records.get, choice.preferred, caller())
+        other = await self._database.read(records.get, choice.other, caller())
+        choice.preferred_mode, choice.other_mode = preferred.route.mode, other.route.mode
+        return await self._feedback.SetPreference(request)

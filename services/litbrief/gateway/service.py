@@ -8,6 +8,7 @@ from litbrief.gateway.accounts import Accounts
 from litbrief.gateway.diagnostics import Diagnostics
 from litbrief.gateway.erasure import Eraser
 from litbrief.gateway.evidence import EvidenceFinder
+from litbrief.gateway.export import Exporter
 from litbrief.gateway.feed import Feed
 from litbrief.gateway.forwarding import FeedbackForwarder, Forwarder
 from litbrief.gateway.housekeeping import keep_house
@@ -19,6 +20,7 @@ from litbrief.gateway.runner import Runner
 from litbrief.gateway.settings import GatewaySettings, SignInSettings
 from litbrief.gateway.sign_in import SignIn, refuse_open_host
 from litbrief.gateway.tables import reports
+from litbrief.gateway.usage import UsageMeter
 from litbrief.runtime.host import Host, Service
 from litbrief.store.database import open_database
 from litbrief.store.worker import Worker, jobs_in
@@ -49,6 +51,7 @@ async def open_service(host: Host) -> AsyncIterator[Service]:
             fail=runner.fail,
             concurrency=settings.running_reports,
         )
+        meter = UsageMeter(database, host.channel("feedback"))
         servicers = {
             "ReportService": Reports(
                 settings, database, jobs, worker, feed, reader, finder, eraser
@@ -58,9 +61,13 @@ async def open_service(host: Host) -> AsyncIterator[Service]:
             "LibraryService": Forwarder(LibraryServiceStub(host.channel("retriever").for_stubs)),
             "CheckService": Forwarder(CheckServiceStub(host.channel("writer").for_stubs)),
             "FeedbackService": FeedbackForwarder(host.channel("feedback"), database),
+            "UsageService": meter,
+            "ExportService": Exporter(database, host),
         }
         chores = keep_house(database, jobs, eraser, settings.report_retention_days)
         loops = [asyncio.create_task(loop) for loop in (feed.run(), journal.run(), chores)]
+        if not host.one_off:
+            loops.append(asyncio.create_task(meter.keep_gauges()))
         try:
             yield Service(servicers, sign_in.authenticate, worker.drain)
         finally:

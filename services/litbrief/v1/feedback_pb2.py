@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from litbrief.v1 import report_pb2 as litbrief_dot_v1_dot_report__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1alitbrief/v1/feedback.proto\x12\x0blitbrief.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18litbrief/v1/report.proto\"\xd6\x01\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x0e\n\x06report\x18\x01 \x01(\t\x12\x14\n\x07section\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x08\x64ocument\x18\x03 \x01(\t\x12#\n\x06rating\x18\x04 \x01(\x0e\x32\x13.litbrief.v1.Rating\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x1f\n\x04mode\x18\x06 \x01(\x0e\x32\x11.litbrief.v1.Mode\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\n\n\x08_section\"=\n\x12SetFeedbackRequest\x12\'\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x15.litbrief.v1.Feedback\"L\n\x13ListFeedbackRequest\x12\x0e\n\x06report\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x14ListFeedbackResponse\x12\'\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x15.litbrief.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t*@\n\x06Rating\x12\x16\n\x12RATING_UNSPECIFIED\x10\x00\x12\r\n\tRATING_UP\x10\x01\x12\x0f\n\x0bRATING_DOWN\x10\x02\x32\xb7\x01\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12J\n\x0bSetFeedback\x12\x1f.litbrief.v1.SetFeedbackRequest\x1a\x15.litbrief.v1.Feedback\"\x03\x90\x02\x02\x12X\n\x0cListFeedback\x12 .litbrief.v1.ListFeedbackRequest\x1a!.litbrief.v1.ListFeedbackResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1alitbrief/v1/feedback.proto\x12\x0blitbrief.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18litbrief/v1/report.proto\"\xd6\x01\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\x0e\n\x06report\x18\x01 \x01(\t\x12\x14\n\x07section\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x08\x64ocument\x18\x03 \x01(\t\x12#\n\x06rating\x18\x04 \x01(\x0e\x32\x13.litbrief.v1.Rating\x12\x0f\n\x07\x63omment\x18\x05 \x01(\t\x12\x1f\n\x04mode\x18\x06 \x01(\x0e\x32\x11.litbrief.v1.Mode\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\n\n\x08_section\"\xb1\x01\n\nPreference\x12\x11\n\tpreferred\x18\x01 \x01(\t\x12\r\n\x05other\x18\x02 \x01(\t\x12)\n\x0epreferred_mode\x18\x03 \x01(\x0e\x32\x11.litbrief.v1.Mode\x12%\n\nother_mode\x18\x04 \x01(\x0e\x32\x11.litbrief.v1.Mode\x12/\n\x0bupdate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"L\n\x07\x43onsent\x12\x10\n\x08training\x18\x01 \x01(\x08\x12/\n\x0bupdate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"r\n\x0bRatingCount\x12\x1f\n\x04mode\x18\x01 \x01(\x0e\x32\x11.litbrief.v1.Mode\x12\x0e\n\x06target\x18\x02 \x01(\t\x12#\n\x06rating\x18\x03 \x01(\x0e\x32\x13.litbrief.v1.Rating\x12\r\n\x05\x63ount\x18\x04 \x01(\x05\"=\n\x12SetFeedbackRequest\x12\'\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x15.litbrief.v1.Feedback\"L\n\x13ListFeedbackRequest\x12\x0e\n\x06report\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x14ListFeedbackResponse\x12\'\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x15.litbrief.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"C\n\x14SetPreferenceRequest\x12+\n\npreference\x18\x01 \x01(\x0b\x32\x17.litbrief.v1.Preference\"?\n\x16ListPreferencesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"`\n\x17ListPreferencesResponse\x12,\n\x0bpreferences\x18\x01 \x03(\x0b\x32\x17.litbrief.v1.Preference\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\":\n\x11SetConsentRequest\x12%\n\x07\x63onsent\x18\x01 \x01(\x0b\x32\x14.litbrief.v1.Consent\"\x13\n\x11GetConsentRequest\"E\n\x13\x43ountRatingsRequest\x12.\n\nstart_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"@\n\x14\x43ountRatingsResponse\x12(\n\x06\x63ounts\x18\x01 \x03(\x0b\x32\x18.litbrief.v1.RatingCount\"&\n\x15\x46indConsentingRequest\x12\r\n\x05users\x18\x01 \x03(\t\"\'\n\x16\x46indConsentingResponse\x12\r\n\x05users\x18\x01 \x03(\t\"&\n\x13\x46indOpinionsRequest\x12\x0f\n\x07reports\x18\x01 \x03(\t\"^\n\x14\x46indOpinionsResponse\x12\x18\n\x10\x64isliked_reports\x18\x01 \x03(\t\x12,\n\x0bpreferences\x18\x02 \x03(\x0b\x32\x17.litbrief.v1.Preference*@\n\x06Rating\x12\x16\n\x12RATING_UNSPECIFIED\x10\x00\x12\r\n\tRATING_UP\x10\x01\x12\x0f\n\x0bRATING_DOWN\x10\x02\x32\xfe\x03\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12J\n\x0bSetFeedback\x12\x1f.litbrief.v1.SetFeedbackRequest\x1a\x15.litbrief.v1.Feedback\"\x03\x90\x02\x02\x12X\n\x0cListFeedback\x12 .litbrief.v1.ListFeedbackRequest\x1a!.litbrief.v1.ListFeedbackResponse\"\x03\x90\x02\x01\x12P\n\rSetPreference\x12!.litbrief.v1.SetPreferenceRequest\x1a\x17.litbrief.v1.Preference\"\x03\x90\x02\x02\x12\x61\n\x0fListPreferences\x12#.litbrief.v1.ListPreferencesRequest\x1a$.litbrief.v1.ListPreferencesResponse\"\x03\x90\x02\x01\x12G\n\nSetConsent\x12\x1e.litbrief.v1.SetConsentRequest\x1a\x14.litbrief.v1.Consent\"\x03\x90\x02\x02\x12G\n\nGetConsent\x12\x1e.litbrief.v1.GetConsentRequest\x1a\x14.litbrief.v1.Consent\"\x03\x90\x02\x01\x32\xa4\x02\n\x0eOpinionService\x12X\n\x0c\x43ountRatings\x12 .litbrief.v1.CountRatingsRequest\x1a!.litbrief.v1.CountRatingsResponse\"\x03\x90\x02\x01\x12^\n\x0e\x46indConsenting\x12\".litbrief.v1.FindConsentingRequest\x1a#.litbrief.v1.FindConsentingResponse\"\x03\x90\x02\x01\x12X\n\x0c\x46indOpinions\x12 .litbrief.v1.FindOpinionsRequest\x1a!.litbrief.v1.FindOpinionsResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,16 +37,60 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FEEDBACKSERVICE'].methods_by_name['SetFeedback']._serialized_options = b'\220\002\002'
   _globals['_FEEDBACKSERVICE'].methods_by_name['ListFeedback']._loaded_options = None
   _globals['_FEEDBACKSERVICE'].methods_by_name['ListFeedback']._serialized_options = b'\220\002\001'
-  _globals['_RATING']._serialized_start=550
-  _globals['_RATING']._serialized_end=614
+  _globals['_FEEDBACKSERVICE'].methods_by_name['SetPreference']._loaded_options = None
+  _globals['_FEEDBACKSERVICE'].methods_by_name['SetPreference']._serialized_options = b'\220\002\002'
+  _globals['_FEEDBACKSERVICE'].methods_by_name['ListPreferences']._loaded_options = None
+  _globals['_FEEDBACKSERVICE'].methods_by_name['ListPreferences']._serialized_options = b'\220\002\001'
+  _globals['_FEEDBACKSERVICE'].methods_by_name['SetConsent']._loaded_options = None
+  _globals['_FEEDBACKSERVICE'].methods_by_name['SetConsent']._serialized_options = b'\220\002\002'
+  _globals['_FEEDBACKSERVICE'].methods_by_name['GetConsent']._loaded_options = None
+  _globals['_FEEDBACKSERVICE'].methods_by_name['GetConsent']._serialized_options = b'\220\002\001'
+  _globals['_OPINIONSERVICE'].methods_by_name['CountRatings']._loaded_options = None
+  _globals['_OPINIONSERVICE'].methods_by_name['CountRatings']._serialized_options = b'\220\002\001'
+  _globals['_OPINIONSERVICE'].methods_by_name['FindConsenting']._loaded_options = None
+  _globals['_OPINIONSERVICE'].methods_by_name['FindConsenting']._serialized_options = b'\220\002\001'
+  _globals['_OPINIONSERVICE'].methods_by_name['FindOpinions']._loaded_options = None
+  _globals['_OPINIONSERVICE'].methods_by_name['FindOpinions']._serialized_options = b'\220\002\001'
+  _globals['_RATING']._serialized_start=1591
+  _globals['_RATING']._serialized_end=1655
   _globals['_FEEDBACK']._serialized_start=103
   _globals['_FEEDBACK']._serialized_end=317
-  _globals['_SETFEEDBACKREQUEST']._serialized_start=319
-  _globals['_SETFEEDBACKREQUEST']._serialized_end=380
-  _globals['_LISTFEEDBACKREQUEST']._serialized_start=382
-  _globals['_LISTFEEDBACKREQUEST']._serialized_end=458
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=460
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=548
-  _globals['_FEEDBACKSERVICE']._serialized_start=617
-  _globals['_FEEDBACKSERVICE']._serialized_end=800
+  _globals['_PREFERENCE']._serialized_start=320
+  _globals['_PREFERENCE']._serialized_end=497
+  _globals['_CONSENT']._serialized_start=499
+  _globals['_CONSENT']._serialized_end=575
+  _globals['_RATINGCOUNT']._serialized_start=577
+  _globals['_RATINGCOUNT']._serialized_end=691
+  _globals['_SETFEEDBACKREQUEST']._serialized_start=693
+  _globals['_SETFEEDBACKREQUEST']._serialized_end=754
+  _globals['_LISTFEEDBACKREQUEST']._serialized_start=756
+  _globals['_LISTFEEDBACKREQUEST']._serialized_end=832
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=834
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=922
+  _globals['_SETPREFERENCEREQUEST']._serialized_start=924
+  _globals['_SETPREFERENCEREQUEST']._serialized_end=991
+  _globals['_LISTPREFERENCESREQUEST']._serialized_start=993
+  _globals['_LISTPREFERENCESREQUEST']._serialized_end=1056
+  _globals['_LISTPREFERENCESRESPONSE']._serialized_start=1058
+  _globals['_LISTPREFERENCESRESPONSE']._serialized_end=1154
+  _globals['_SETCONSENTREQUEST']._serialized_start=1156
+  _globals['_SETCONSENTREQUEST']._serialized_end=1214
+  _globals['_GETCONSENTREQUEST']._serialized_start=1216
+  _globals['_GETCONSENTREQUEST']._serialized_end=1235
+  _globals['_COUNTRATINGSREQUEST']._serialized_start=1237
+  _globals['_COUNTRATINGSREQUEST']._serialized_end=1306
+  _globals['_COUNTRATINGSRESPONSE']._serialized_start=1308
+  _globals['_COUNTRATINGSRESPONSE']._serialized_end=1372
+  _globals['_FINDCONSENTINGREQUEST']._serialized_start=1374
+  _globals['_FINDCONSENTINGREQUEST']._serialized_end=1412
+  _globals['_FINDCONSENTINGRESPONSE']._serialized_start=1414
+  _globals['_FINDCONSENTINGRESPONSE']._serialized_end=1453
+  _globals['_FINDOPINIONSREQUEST']._serialized_start=1455
+  _globals['_FINDOPINIONSREQUEST']._serialized_end=1493
+  _globals['_FINDOPINIONSRESPONSE']._serialized_start=1495
+  _globals['_FINDOPINIONSRESPONSE']._serialized_end=1589
+  _globals['_FEEDBACKSERVICE']._serialized_start=1658
+  _globals['_FEEDBACKSERVICE']._serialized_end=2168
+  _globals['_OPINIONSERVICE']._serialized_start=2171
+  _globals['_OPINIONSERVICE']._serialized_end=2463
 # @@protoc_insertion_point(module_scope)

@@ -45,6 +45,26 @@ class FeedbackServiceStub:
                 request_serializer=litbrief_dot_v1_dot_feedback__pb2.ListFeedbackRequest.SerializeToString,
                 response_deserializer=litbrief_dot_v1_dot_feedback__pb2.ListFeedbackResponse.FromString,
                 _registered_method=True)
+        self.SetPreference = channel.unary_unary(
+                '/litbrief.v1.FeedbackService/SetPreference',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.SetPreferenceRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.Preference.FromString,
+                _registered_method=True)
+        self.ListPreferences = channel.unary_unary(
+                '/litbrief.v1.FeedbackService/ListPreferences',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.ListPreferencesRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.ListPreferencesResponse.FromString,
+                _registered_method=True)
+        self.SetConsent = channel.unary_unary(
+                '/litbrief.v1.FeedbackService/SetConsent',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.SetConsentRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.Consent.FromString,
+                _registered_method=True)
+        self.GetConsent = channel.unary_unary(
+                '/litbrief.v1.FeedbackService/GetConsent',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.GetConsentRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.Consent.FromString,
+                _registered_method=True)
 
 
 class FeedbackServiceServicer:
@@ -65,6 +85,34 @@ class FeedbackServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetPreference(self, request, context):
+        """Records which of two reports is better. It replaces the caller's earlier choice between them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListPreferences(self, request, context):
+        """Lists the caller's preferences, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetConsent(self, request, context):
+        """Gives or withdraws the caller's own consent to training use.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetConsent(self, request, context):
+        """Returns the caller's consent.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FeedbackServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -77,6 +125,26 @@ def add_FeedbackServiceServicer_to_server(servicer, server):
                     servicer.ListFeedback,
                     request_deserializer=litbrief_dot_v1_dot_feedback__pb2.ListFeedbackRequest.FromString,
                     response_serializer=litbrief_dot_v1_dot_feedback__pb2.ListFeedbackResponse.SerializeToString,
+            ),
+            'SetPreference': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetPreference,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.SetPreferenceRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.Preference.SerializeToString,
+            ),
+            'ListPreferences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListPreferences,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.ListPreferencesRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.ListPreferencesResponse.SerializeToString,
+            ),
+            'SetConsent': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetConsent,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.SetConsentRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.Consent.SerializeToString,
+            ),
+            'GetConsent': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConsent,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.GetConsentRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.Consent.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -134,6 +202,278 @@ class FeedbackService:
             '/litbrief.v1.FeedbackService/ListFeedback',
             litbrief_dot_v1_dot_feedback__pb2.ListFeedbackRequest.SerializeToString,
             litbrief_dot_v1_dot_feedback__pb2.ListFeedbackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetPreference(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.FeedbackService/SetPreference',
+            litbrief_dot_v1_dot_feedback__pb2.SetPreferenceRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.Preference.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListPreferences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.FeedbackService/ListPreferences',
+            litbrief_dot_v1_dot_feedback__pb2.ListPreferencesRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.ListPreferencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetConsent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.FeedbackService/SetConsent',
+            litbrief_dot_v1_dot_feedback__pb2.SetConsentRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.Consent.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConsent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.FeedbackService/GetConsent',
+            litbrief_dot_v1_dot_feedback__pb2.GetConsentRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.Consent.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class OpinionServiceStub:
+    """What the feedback service knows across users. Only the gateway calls it.
+    """
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.CountRatings = channel.unary_unary(
+                '/litbrief.v1.OpinionService/CountRatings',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.CountRatingsRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.CountRatingsResponse.FromString,
+                _registered_method=True)
+        self.FindConsenting = channel.unary_unary(
+                '/litbrief.v1.OpinionService/FindConsenting',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.FindConsentingRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.FindConsentingResponse.FromString,
+                _registered_method=True)
+        self.FindOpinions = channel.unary_unary(
+                '/litbrief.v1.OpinionService/FindOpinions',
+                request_serializer=litbrief_dot_v1_dot_feedback__pb2.FindOpinionsRequest.SerializeToString,
+                response_deserializer=litbrief_dot_v1_dot_feedback__pb2.FindOpinionsResponse.FromString,
+                _registered_method=True)
+
+
+class OpinionServiceServicer:
+    """What the feedback service knows across users. Only the gateway calls it.
+    """
+
+    def CountRatings(self, request, context):
+        """Counts the thumbs as they stand.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindConsenting(self, request, context):
+        """Says which of some users consent to training use.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindOpinions(self, request, context):
+        """Returns what consenting users think of some reports.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_OpinionServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'CountRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountRatings,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.CountRatingsRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.CountRatingsResponse.SerializeToString,
+            ),
+            'FindConsenting': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindConsenting,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.FindConsentingRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.FindConsentingResponse.SerializeToString,
+            ),
+            'FindOpinions': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindOpinions,
+                    request_deserializer=litbrief_dot_v1_dot_feedback__pb2.FindOpinionsRequest.FromString,
+                    response_serializer=litbrief_dot_v1_dot_feedback__pb2.FindOpinionsResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'litbrief.v1.OpinionService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('litbrief.v1.OpinionService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class OpinionService:
+    """What the feedback service knows across users. Only the gateway calls it.
+    """
+
+    @staticmethod
+    def CountRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.OpinionService/CountRatings',
+            litbrief_dot_v1_dot_feedback__pb2.CountRatingsRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.CountRatingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindConsenting(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.OpinionService/FindConsenting',
+            litbrief_dot_v1_dot_feedback__pb2.FindConsentingRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.FindConsentingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindOpinions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/litbrief.v1.OpinionService/FindOpinions',
+            litbrief_dot_v1_dot_feedback__pb2.FindOpinionsRequest.SerializeToString,
+            litbrief_dot_v1_dot_feedback__pb2.FindOpinionsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,14 @@ class FeedbackServiceStub:
     """Records a rating or a comment. It replaces the caller's earlier one on the same target."""
     ListFeedback: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ListFeedbackRequest, _feedback_pb2.ListFeedbackResponse]
     """Lists the caller's feedback, newest first."""
+    SetPreference: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.SetPreferenceRequest, _feedback_pb2.Preference]
+    """Records which of two reports is better. It replaces the caller's earlier choice between them."""
+    ListPreferences: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ListPreferencesRequest, _feedback_pb2.ListPreferencesResponse]
+    """Lists the caller's preferences, newest first."""
+    SetConsent: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.SetConsentRequest, _feedback_pb2.Consent]
+    """Gives or withdraws the caller's own consent to training use."""
+    GetConsent: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.GetConsentRequest, _feedback_pb2.Consent]
+    """Returns the caller's consent."""
 
 @_typing.type_check_only
 class FeedbackServiceAsyncStub(FeedbackServiceStub):
@@ -47,6 +55,14 @@ class FeedbackServiceAsyncStub(FeedbackServiceStub):
     """Records a rating or a comment. It replaces the caller's earlier one on the same target."""
     ListFeedback: _aio.UnaryUnaryMultiCallable[_feedback_pb2.ListFeedbackRequest, _feedback_pb2.ListFeedbackResponse]  # type: ignore[assignment]
     """Lists the caller's feedback, newest first."""
+    SetPreference: _aio.UnaryUnaryMultiCallable[_feedback_pb2.SetPreferenceRequest, _feedback_pb2.Preference]  # type: ignore[assignment]
+    """Records which of two reports is better. It replaces the caller's earlier choice between them."""
+    ListPreferences: _aio.UnaryUnaryMultiCallable[_feedback_pb2.ListPreferencesRequest, _feedback_pb2.ListPreferencesResponse]  # type: ignore[assignment]
+    """Lists the caller's preferences, newest first."""
+    SetConsent: _aio.UnaryUnaryMultiCallable[_feedback_pb2.SetConsentRequest, _feedback_pb2.Consent]  # type: ignore[assignment]
+    """Gives or withdraws the caller's own consent to training use."""
+    GetConsent: _aio.UnaryUnaryMultiCallable[_feedback_pb2.GetConsentRequest, _feedback_pb2.Consent]  # type: ignore[assignment]
+    """Returns the caller's consent."""
 
 class FeedbackServiceServicer(metaclass=_abc_1.ABCMeta):
     """What readers think of reports."""
@@ -67,4 +83,91 @@ class FeedbackServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_feedback_pb2.ListFeedbackResponse, _abc.Awaitable[_feedback_pb2.ListFeedbackResponse]]:
         """Lists the caller's feedback, newest first."""
 
+    @_abc_1.abstractmethod
+    def SetPreference(
+        self,
+        request: _feedback_pb2.SetPreferenceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.Preference, _abc.Awaitable[_feedback_pb2.Preference]]:
+        """Records which of two reports is better. It replaces the caller's earlier choice between them."""
+
+    @_abc_1.abstractmethod
+    def ListPreferences(
+        self,
+        request: _feedback_pb2.ListPreferencesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.ListPreferencesResponse, _abc.Awaitable[_feedback_pb2.ListPreferencesResponse]]:
+        """Lists the caller's preferences, newest first."""
+
+    @_abc_1.abstractmethod
+    def SetConsent(
+        self,
+        request: _feedback_pb2.SetConsentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.Consent, _abc.Awaitable[_feedback_pb2.Consent]]:
+        """Gives or withdraws the caller's own consent to training use."""
+
+    @_abc_1.abstractmethod
+    def GetConsent(
+        self,
+        request: _feedback_pb2.GetConsentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.Consent, _abc.Awaitable[_feedback_pb2.Consent]]:
+        """Returns the caller's consent."""
+
 def add_FeedbackServiceServicer_to_server(servicer: FeedbackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
+
+class OpinionServiceStub:
+    """What the feedback service knows across users. Only the gateway calls it."""
+
+    @_typing.overload
+    def __new__(cls, channel: _grpc.Channel) -> _Self: ...
+    @_typing.overload
+    def __new__(cls, channel: _aio.Channel) -> OpinionServiceAsyncStub: ...
+    CountRatings: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.CountRatingsRequest, _feedback_pb2.CountRatingsResponse]
+    """Counts the thumbs as they stand."""
+    FindConsenting: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.FindConsentingRequest, _feedback_pb2.FindConsentingResponse]
+    """Says which of some users consent to training use."""
+    FindOpinions: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.FindOpinionsRequest, _feedback_pb2.FindOpinionsResponse]
+    """Returns what consenting users think of some reports."""
+
+@_typing.type_check_only
+class OpinionServiceAsyncStub(OpinionServiceStub):
+    """What the feedback service knows across users. Only the gateway calls it."""
+
+    def __init__(self, channel: _aio.Channel) -> None: ...
+    CountRatings: _aio.UnaryUnaryMultiCallable[_feedback_pb2.CountRatingsRequest, _feedback_pb2.CountRatingsResponse]  # type: ignore[assignment]
+    """Counts the thumbs as they stand."""
+    FindConsenting: _aio.UnaryUnaryMultiCallable[_feedback_pb2.FindConsentingRequest, _feedback_pb2.FindConsentingResponse]  # type: ignore[assignment]
+    """Says which of some users consent to training use."""
+    FindOpinions: _aio.UnaryUnaryMultiCallable[_feedback_pb2.FindOpinionsRequest, _feedback_pb2.FindOpinionsResponse]  # type: ignore[assignment]
+    """Returns what consenting users think of some reports."""
+
+class OpinionServiceServicer(metaclass=_abc_1.ABCMeta):
+    """What the feedback service knows across users. Only the gateway calls it."""
+
+    @_abc_1.abstractmethod
+    def CountRatings(
+        self,
+        request: _feedback_pb2.CountRatingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.CountRatingsResponse, _abc.Awaitable[_feedback_pb2.CountRatingsResponse]]:
+        """Counts the thumbs as they stand."""
+
+    @_abc_1.abstractmethod
+    def FindConsenting(
+        self,
+        request: _feedback_pb2.FindConsentingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.FindConsentingResponse, _abc.Awaitable[_feedback_pb2.FindConsentingResponse]]:
+        """Says which of some users consent to training use."""
+
+    @_abc_1.abstractmethod
+    def FindOpinions(
+        self,
+        request: _feedback_pb2.FindOpinionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.FindOpinionsResponse, _abc.Awaitable[_feedback_pb2.FindOpinionsResponse]]:
+        """Returns what consenting users think of some reports."""
+
+def add_OpinionServiceServicer_to_server(servicer: OpinionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -21,3 +21,19 @@ def upgrade() -> None:
         sa.Column("update_time", sa.Double, nullable=False),
         sa.UniqueConstraint("owner", "report", "section", "document", name="one_vote_on_a_target"),
     )
+    op.create_table(
+        "preferences",
+        sa.Column("id", Serial, primary_key=True),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("preferred", sa.Text, nullable=False, index=True),
+        sa.Column("other", sa.Text, nullable=False, index=True),
+        sa.Column("preferred_mode", sa.Integer, nullable=False),
+        sa.Column("other_mode", sa.Integer, nullable=False),
+        sa.Column("update_time", sa.Double, nullable=False),
+        sa.UniqueConstraint("owner", "preferred", "other", name="one_choice_in_a_pair"),
+    )
+    op.create_table(
+        "consents",
+        sa.Column("owner", sa.Text, primary_key=True),
+        sa.Column("update_time", sa.Double, nullable=False),
+    )
