@@ -15,6 +15,7 @@ from litbrief.retriever.ingestion.parsers import Parsers
 from litbrief.retriever.ingestion.pipeline import Pipeline
 from litbrief.retriever.ingestion.receiving import Receiver
 from litbrief.retriever.ingestion.spool import Spool
+from litbrief.retriever.ownership import Ownership
 from litbrief.retriever.search.reranker import Reranker
 from litbrief.retriever.search.searcher import Searcher
 from litbrief.retriever.servicer import Library
@@ -69,6 +70,7 @@ async def open_service(host: Host) -> AsyncIterator[Service]:
             {
                 "LibraryService": library,
                 "ErasureService": library,
+                "OwnershipService": Ownership(database),
                 "DiagnosticsService": Diagnostics(database, index, embedder, reranker),
             },
             drain=worker.drain,
