@@ -41,7 +41,7 @@ class RemoteEncoder:
 
     @tenacity.retry(
         retry=tenacity.retry_if_exception_type(Unavailable),
-        wait=tenacity.wait_exponential_jitter(0.2, max=10, jitter=0.2),
+        wait=tenacity.wait_exponential_jitter(multiplier=0.2, max=10, jitter=0.2),
         stop=_out_of_patience,
         reraise=True,
     )

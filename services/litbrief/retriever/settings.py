@@ -56,7 +56,7 @@ class RetrieverSettings(Settings):
     embedder_query_prefix: str = Field("", description="Put before questions, as E5's `query: `.")
     embedder_passage_prefix: str = Field("", description="Likewise, before passages.")
     min_relevance: float = Field(
-        0.4,
+        0.38,
         ge=0,
         le=1,
         description='Where no passage is this relevant, a search gives "no evidence".',

@@ -101,8 +101,8 @@ class OpenSearchIndex:
             if not knn and len(hits) < limit:
                 # Few passages share a word with the query; others may share its meaning.
                 nearest = self._ask(generation, [bodies.any_passages(where, limit)])
-        found = {
-            hit["fields"]["key"][0]: base64.b64decode(hit["fields"]["bytes"][0])
+        found = {  # doc values come without their padding
+            hit["fields"]["key"][0]: base64.b64decode(hit["fields"]["bytes"][0] + "==")
             for each in (hits, *nearest)
             for hit in each
         }

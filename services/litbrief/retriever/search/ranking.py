@@ -10,13 +10,13 @@ from litbrief.retriever.embedder import unit
 from litbrief.retriever.index.base import Candidates
 from litbrief.retriever.index.terms import terms
 
-FEEDBACK_PASSAGES = 3
+FEEDBACK_PASSAGES = 5
 _MOST_TERMS = 64
 _WORD_WEIGHT = 0.4
-_FEEDBACK_VECTOR_WEIGHT = 0.5
-_FEEDBACK_TERMS = 20
-_FEEDBACK_TERM_WEIGHT = 0.3
-_FEEDBACK_SHARPNESS = 10
+_FEEDBACK_VECTOR_WEIGHT = 1
+_FEEDBACK_TERMS = 10
+_FEEDBACK_TERM_WEIGHT = 0.4
+_FEEDBACK_SHARPNESS = 5
 
 
 class Query(NamedTuple):

@@ -1,6 +1,8 @@
 """The absolute test of relevance. A ranking always has a top, however bad; this can say "none"."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+
+import numpy as np
 
 from litbrief.retriever.index.terms import terms
 
@@ -15,7 +17,11 @@ _FRAMING = frozenset(
         """
     )
 )
-_WORD_WEIGHT = 0.3
+_WORD_SHARE = 1 / 3
+# Among few passages, chance throws up no near miss, so a weaker match is already a real one.
+_SCOPE_SIZES, _SHARES_OF_THRESHOLD = (20, 200), (0.7, 1)
+# Once there is evidence, a passage need only come near the best one and near the threshold.
+_NEAR_THE_BEST, _NEAR_THE_THRESHOLD = 0.6, 0.85
 
 
 def topic_of(query: str) -> frozenset[str]:
@@ -23,8 +29,28 @@ def topic_of(query: str) -> frozenset[str]:
     return frozenset(terms(query)) - _FRAMING
 
 
-def relevance(topic: frozenset[str], words: Collection[str], cosine: float, chance: float) -> float:
-    """From 0 to 1: how far the passage means what the query does, and has the query's words."""
-    meaning = max(cosine - chance, 0) / (1 - chance)
-    coverage = len(topic.intersection(words)) / len(topic) if topic else 0
-    return meaning + (1 - meaning) * _WORD_WEIGHT * coverage
+def relevant(
+    queries: Sequence[str], passages: Sequence[str], meaning: np.ndarray, threshold: float
+) -> np.ndarray:
+    """Whether each passage bears on one of the queries.
+
+    `meaning` has a row for each query, in which 0 is as alike as chance and 1 is the same.
+    """
+    threshold *= float(np.interp(len(passages), _SCOPE_SIZES, _SHARES_OF_THRESHOLD))
+    words = [terms(passage) for passage in passages]
+    kept = np.zeros(len(passages), bool)
+    for query, alike in zip(queries, meaning, strict=True):
+        topic = topic_of(query)
+        # Longer words are rarer, and unlike frequencies their lengths say nothing of other users.
+        letters = np.array([sum(map(len, topic.intersection(each))) for each in words])
+        coverage = letters / max(sum(map(len, topic)), 1)
+        if _level(alike.max(), coverage.max()) >= threshold:
+            levels = _level(alike, coverage)
+            floor = _NEAR_THE_THRESHOLD * min(threshold, levels.max())
+            kept |= levels >= max(floor, _NEAR_THE_BEST * levels.max())
+    return kept
+
+
+def _level(meaning: np.ndarray, coverage: np.ndarray) -> np.ndarray:
+    """Having the query's words helps, but a paraphrase or a translation loses nothing."""
+    return np.asarray(np.maximum(meaning, (1 - _WORD_SHARE) * meaning + _WORD_SHARE * coverage))

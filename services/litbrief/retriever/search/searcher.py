@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,11 +11,9 @@ from litbrief.errors import InvalidArgument
 from litbrief.retriever.embedder import Embedder, unit
 from litbrief.retriever.index import labels
 from litbrief.retriever.index.base import Candidates, Generation, Index, IndexMissing, Where
-from litbrief.retriever.index.terms import terms
 from litbrief.retriever.library import generations
-from litbrief.retriever.search import hits, ranking, scope, selection
+from litbrief.retriever.search import hits, ranking, relevance, scope, selection
 from litbrief.retriever.search.hits import Hit
-from litbrief.retriever.search.relevance import relevance, topic_of
 from litbrief.retriever.search.reranker import Reranker
 from litbrief.store.database import Database
 from litbrief.v1.account_pb2 import Principal
@@ -24,8 +23,6 @@ _DEFAULT_PASSAGES, _MAX_PASSAGES = 50, 1_000
 _MAX_QUERY_CHARS, _MAX_SUB_QUERIES = 50_000, 16
 _FIRST_ROUND_DEPTH, _DEPTH = 100, 200
 _SUB_QUERY_WEIGHT = 0.9
-# Beside the passage that shows there is evidence, others need only come close to it.
-_NEAR_THE_BEST, _NEAR_THE_THRESHOLD = 0.6, 0.85
 
 
 @dataclass(frozen=True)
@@ -56,11 +53,10 @@ class Searcher:
 
         run = _Run(self, user, reach.generation, queries)
         ranked = await run.ranked(reach.where, max(_DEPTH, 3 * most))
-        relevant = await asyncio.to_thread(
-            self._relevant, ranked, texts, run, await self.embedder.chance_similarity()
-        )
-        if reach.chosen and not topic_of(request.query):
+        if (reach.chosen or len(ranked) < _DEPTH) and not relevance.topic_of(request.query):
             relevant = ranked  # the question is about these papers, whatever they say
+        else:
+            relevant = await self._relevant(ranked, texts, vectors, run)
         pinned = await run.best_of(reach.pinned)
         usable = ranked if request.include_irrelevant else relevant
         if self.reranker:
@@ -70,28 +66,18 @@ class Searcher:
             sources=hits.by_paper(chosen, reach.pinned), no_evidence=not (relevant or pinned)
         )
 
-    def _relevant(
-        self, ranked: list[Hit], texts: list[str], run: "_Run", chance: float
+    async def _relevant(
+        self, ranked: list[Hit], texts: list[str], vectors: np.ndarray, run: "_Run"
     ) -> list[Hit]:
-        """Each query and sub-query that has any evidence keeps the passages that bear on it."""
         if not ranked:
             return []
-        words = [set(terms(hit.text)) for hit in ranked]
-        vectors = unit(np.stack([run.vectors[hit.passage.key] for hit in ranked]))
-        kept = np.zeros(len(ranked), bool)
-        for text, query in zip(texts, run.queries, strict=True):
-            topic, cosines = topic_of(text), (vectors @ query.vector).tolist()
-            levels = np.array(
-                [
-                    relevance(topic, w, cosine, chance)
-                    for w, cosine in zip(words, cosines, strict=True)
-                ]
-            )
-            if (best := levels.max()) >= self.min_relevance:
-                kept |= levels >= max(
-                    _NEAR_THE_THRESHOLD * self.min_relevance, _NEAR_THE_BEST * best
-                )
-        return [hit for hit, keep in zip(ranked, kept, strict=True) if keep]
+        chance = await self.embedder.chance_similarity()
+        cosines = vectors @ unit(np.stack([run.vectors[hit.passage.key] for hit in ranked])).T
+        meaning, passages = np.maximum(cosines - chance, 0) / (1 - chance), [h.text for h in ranked]
+        kept = await asyncio.to_thread(
+            relevance.relevant, texts, passages, meaning, self.min_relevance
+        )
+        return list(compress(ranked, kept))
 
 
 class _Run:
@@ -105,12 +91,12 @@ class _Run:
         queries: list[ranking.Query],
     ) -> None:
         self._searcher, self._user, self._generation = searcher, user, generation
-        self.queries = queries
+        self._queries = queries
         self.vectors: dict[int, np.ndarray] = {}
 
     async def ranked(self, where: Where, depth: int) -> list[Hit]:
         """A passage scores what it does for the query or sub-query that it suits best."""
-        rounds = await asyncio.gather(*(self._two_rounds(q, where, depth) for q in self.queries))
+        rounds = await asyncio.gather(*(self._two_rounds(q, where, depth) for q in self._queries))
         scores: dict[int, float] = {}
         for place, (candidates, fused) in enumerate(rounds):
             weighted = fused * (_SUB_QUERY_WEIGHT if place else 1)
@@ -123,7 +109,7 @@ class _Run:
         scores: dict[int, float] = {}
         for document_id in document_ids:
             only = Where([[labels.document(document_id)]])
-            candidates, fused = await self._round(self.queries[0], only, _FIRST_ROUND_DEPTH)
+            candidates, fused = await self._round(self._queries[0], only, _FIRST_ROUND_DEPTH)
             for place in np.argsort(-fused)[: selection.PASSAGES_PER_PAPER]:
                 scores[candidates.keys[place]] = float(fused[place])
         return await self._best(scores, len(scores)) if scores else []
