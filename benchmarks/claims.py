@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-# A marker goes with its brackets, and with any reference numbers that share them.
-_MARKERS = re.compile(
-    r"\s*[\[(]?(?:[\d,–-]*<\|\w*cit\|>[\d,;–\s-]*?)+[\])]|<\|\w*cit\|>|\s*\[\d+\]"
-)
+_MARKERS = re.compile(r"<\|\w*cit\|>")
 
 
 class Labelled(NamedTuple):
@@ -53,8 +50,9 @@ def expertqa(data: Path) -> list[Labelled]:
             for claim in answer["claims"]:
                 source = "\n\n".join(cited.partition("\n\n")[2] for cited in claim["evidence"])
                 if len(source) > 300 and (label := labels.get(claim["support"])):
-                    text = _MARKERS.sub("", claim["claim_string"])
-                    rows.append(Labelled(text, source, label, f"expertqa/{number}"))
+                    rows.append(
+                        Labelled(claim["claim_string"], source, label, f"expertqa/{number}")
+                    )
     return rows
 
 

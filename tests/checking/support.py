@@ -54,3 +54,8 @@ def judgements(report):
 
 def verdicts(report):
     return [name(judgement) for judgement in judgements(report)]
+
+
+async def judged(checker, claim, source):
+    request = check_pb2.CheckClaimsRequest(claims=[check_pb2.Claim(text=claim, source=source)])
+    return (await checker.CheckClaims(request, None)).judgements[0]

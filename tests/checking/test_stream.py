@@ -202,3 +202,10 @@ def test_statistics_of_a_report_that_was_never_checked():
 
 def test_an_empty_report_has_no_shares():
     assert statistics(Report()).ListFields() == []
+
+
+@pytest.mark.parametrize("part", ["smoke harms the queen", "0% more honey"])
+async def test_a_quotation_that_is_cut_unfairly_goes_to_the_model(modelless, part):
+    assert verdicts(await checked(modelless, block(part + "{bees}", Block.KIND_QUOTE))) == [
+        "unchecked"
+    ]

@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 
 from litbrief.encoders.checkpoint import Checkpoint
 from litbrief.encoders.hub import model_file
+from litbrief.errors import Error, FailedPrecondition
 
 GRAPHS: Final = Path(__file__).with_name("graphs")
 # These run from our own graphs, which fit the weights at these revisions.
@@ -28,6 +29,34 @@ class PairScorer:
     """
 
     def __init__(self, model: str, *, threads: int) -> None:
+        try:
+            self._load(model, threads)
+        except Error:
+            raise
+        except Exception as error:  # neither library has a class of its own for a bad file
+            raise FailedPrecondition(
+                f"cannot load {model}: {error}", reason="MODEL_MISSING"
+            ) from error
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """A row for each pair, with a column for each of `labels`.
+
+        Pairs run one by one: on a CPU a batch is no faster, and its padding costs time and memory.
+        """
+        scored = np.empty((len(pairs), len(self.labels)), np.float32)
+        for row, pair in enumerate(pairs):
+            encoded = self._tokenizer.encode(*pair)
+            feed = {
+                "input_ids": np.array([encoded.ids]),
+                "attention_mask": np.array([encoded.attention_mask]),
+                "token_type_ids": np.array([encoded.type_ids]),
+            }
+            if "words" in self._inputs:
+                feed["words"] = self._checkpoint.rows(self._table, encoded.ids)
+            scored[row] = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        return scored
+
+    def _load(self, model: str, threads: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -50,21 +79,3 @@ class PairScorer:
         self._tokenizer = Tokenizer.from_file(str(model_file(model, "tokenizer.json")))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
-
-    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        """A row for each pair, with a column for each of `labels`.
-
-        Pairs run one by one: on a CPU a batch is no faster, and its padding costs time and memory.
-        """
-        scored = np.empty((len(pairs), len(self.labels)), np.float32)
-        for row, pair in enumerate(pairs):
-            encoded = self._tokenizer.encode(*pair)
-            feed = {
-                "input_ids": np.array([encoded.ids]),
-                "attention_mask": np.array([encoded.attention_mask]),
-                "token_type_ids": np.array([encoded.type_ids]),
-            }
-            if "words" in self._inputs:
-                feed["words"] = self._checkpoint.rows(self._table, encoded.ids)
-            scored[row] = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        return scored

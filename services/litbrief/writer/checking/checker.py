@@ -1,19 +1,19 @@
-"""The checker as the writer uses it: one model, on one thread, shared by all reports."""
+"""The checker as the writer uses it: its models on one thread, shared by all reports."""
 
 import asyncio
 import os
 import sys
 import threading
 import time
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import TYPE_CHECKING, Final
+from functools import partial
+from typing import Final
 
 from litbrief.errors import Error, FailedPrecondition, InvalidArgument
 from litbrief.runtime.telemetry import as_error
 from litbrief.text import clean
-from litbrief.v1 import check_pb2
 from litbrief.v1.check_pb2 import CheckClaimsRequest, CheckClaimsResponse, Judgement
 from litbrief.v1.event_pb2 import Event
 from litbrief.v1.operations_pb2 import Finding
@@ -21,9 +21,6 @@ from litbrief.v1.paper_pb2 import Passage
 from litbrief.writer.checking import stream
 from litbrief.writer.checking.claims import Claim, Paper, verbatim
 from litbrief.writer.checking.settings import CheckerSettings
-
-if TYPE_CHECKING:
-    from litbrief.writer.checking.judge import Judge
 
 MAX_CLAIMS: Final = 100
 MAX_CLAIM_CHARACTERS: Final = 5_000
@@ -37,7 +34,7 @@ class Checker:
     def __init__(self, settings: CheckerSettings) -> None:
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "checker", initializer=_give_way)
-        self._judge: Judge | None = None
+        self._judge: Callable[[Claim], Judgement] | None = None
         self._failure = ""
         self._retry_at = 0.0
 
@@ -81,20 +78,18 @@ class Checker:
         return response
 
     async def _judged(self, claim: Claim) -> Judgement:
-        if not any(paper.sentences for paper in claim.papers):
-            return Judgement(verdict=check_pb2.VERDICT_UNSUPPORTED, support=0)
         return await asyncio.wrap_future(self._thread.submit(lambda: self._loaded()(claim)))
 
-    def _loaded(self) -> "Judge":
+    def _loaded(self) -> Callable[[Claim], Judgement]:
         """A failure is remembered for a while, or each sentence would wait for the hub anew."""
         if self._judge is None and time.monotonic() >= self._retry_at:
-            model = self._settings.checker_model
             try:
-                from litbrief.writer.checking.judge import Judge
+                from litbrief.writer.checking.judge import judge
+                from litbrief.writer.checking.models import Models
 
-                self._judge = Judge(model, threads=self._settings.checker_threads)
+                self._judge = partial(judge, models=Models(self._settings))
             except Exception as error:
-                self._failure = f"the checker's model {model} cannot run: {as_error(error)}"
+                self._failure = f"the checker's model cannot run: {as_error(error)}"
                 self._retry_at = time.monotonic() + _RETRY_SECONDS
         if self._judge is None:
             raise FailedPrecondition(self._failure, reason="CHECKER_UNAVAILABLE")

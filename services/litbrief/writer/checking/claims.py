@@ -8,15 +8,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Final, NamedTuple
 
-from litbrief.text import sentence_spans
-from litbrief.v1.check_pb2 import VERDICT_SUPPORTED, Contribution, Evidence, Judgement
+from litbrief.text import fold, sentence_spans
+from litbrief.v1.check_pb2 import VERDICT_SUPPORTED, Evidence, Judgement
 from litbrief.v1.paper_pb2 import Passage
 
-# A paper's own references: "[3, 7-9]", "(Doe et al., 2020; Roe, 2021)".
-REFERENCES: Final = re.compile(
-    r"\[\d{1,3}(?:[,;–-] ?\d{1,3}){0,30}\]"
-    r"|\((?:e\.g\.,? |see )?[A-Z][^()=<>%]{1,200}[ ,](?:19|20)\d\d[a-z]?\)"
+# References left in a text: "[3, 7-9]", "(12)", "(Doe et al., 2020)", "Doe et al. (2020)".
+_REFERENCES: Final = re.compile(
+    r" ?\[[\d,;–\- ]{0,60}\]| ?\((?:[,;–\- ]|\d{1,3}(?!\d)){0,20}\)"
+    r"| ?\((?:e\.g\.,? |see )?[A-Z][^()=<>%]{1,200}(?:,|al\.|\b[A-Z][a-z]+) (?:19|20)\d\d[a-z]?\)"
+    r"|(?<=et al\.) \((?:19|20)\d\d[a-z]?\)"
 )
+_WORD: Final = re.compile(r"\w+(?:\.\d+)?")
+_DENIALS: Final = frozenset({"no", "not", "non", "never", "neither", "nor", "without"})
 _SPACING: Final = re.compile(r"[\s\"'‘’“”]+")
 
 
@@ -55,24 +58,22 @@ class Paper:
         return "".join(pieces), [0, *accumulate(map(len, pieces))]
 
     def quoted(self, text: str, *, whole: bool) -> list[Evidence]:
-        """The sentences that `text` repeats, if any.
+        """The sentences that `text` repeats, if any. Unless `whole`, it may repeat a part."""
+        (squeezed, edges), wanted = self._squeezed, _squeeze(text)
+        if not _WORD.search(wanted):
+            return []
+        ends = set(edges)
+        starts = (e for e in edges if e + len(wanted) in ends and squeezed.startswith(wanted, e))
+        if (start := next(starts, -1)) >= 0:
+            return self._between(start, start + len(wanted))
+        if whole or (start := squeezed.find(wanted)) < 0:
+            return []
+        found = self._between(start, start + len(wanted))
+        return found if _fair_part(text, " ".join(s.text for s in found)) else []
 
-        Only a `whole` sentence vouches for itself: a part may have lost its "no evidence that".
-        """
-        if not (wanted := _squeeze(text)):
-            return []
-        squeezed, edges = self._squeezed
-        if whole:
-            ends = set(edges)
-            starts = (
-                e for e in edges if e + len(wanted) in ends and squeezed.startswith(wanted, e)
-            )
-            start = next(starts, -1)
-        else:
-            start = squeezed.find(wanted)
-        if start < 0:
-            return []
-        return self.sentences[bisect(edges, start) - 1 : bisect(edges, start + len(wanted) - 1)]
+    def _between(self, start: int, end: int) -> list[Evidence]:
+        edges = self._squeezed[1]
+        return self.sentences[bisect(edges, start) - 1 : bisect(edges, end - 1)]
 
 
 class Claim(NamedTuple):
@@ -86,21 +87,23 @@ class Claim(NamedTuple):
 
 def verbatim(claim: Claim) -> Judgement | None:
     """The judgement on a claim that one of its papers states word for word."""
-    found = {p.document: p.quoted(claim.text, whole=not claim.is_quotation) for p in claim.papers}
-    if not any(found.values()):
-        return None
-    return Judgement(
-        verdict=VERDICT_SUPPORTED,
-        support=1,
-        evidence=[sentence for sentences in found.values() for sentence in sentences],
-        contributions=[
-            Contribution(document=document, verdict=VERDICT_SUPPORTED, support=1)
-            for document, sentences in found.items()
-            if sentences and len(found) > 1
-        ],
-    )
+    found = [s for p in claim.papers for s in p.quoted(claim.text, whole=not claim.is_quotation)]
+    return Judgement(verdict=VERDICT_SUPPORTED, support=1, evidence=found) if found else None
+
+
+def without_references(text: str) -> str:
+    return _REFERENCES.sub("", text)
 
 
 def _squeeze(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", REFERENCES.sub("", text))
+    plain = unicodedata.normalize("NFKC", without_references(text))
     return _SPACING.sub("", plain).casefold().rstrip(".")
+
+
+def _fair_part(part: str, whole: str) -> bool:
+    """Whether `part` cuts no word in two, and leaves no "not" behind."""
+    inner, outer = (
+        f" {' '.join(_WORD.findall(fold(without_references(t))))} " for t in (part, whole)
+    )
+    before, found, _ = outer.partition(inner)
+    return bool(found) and _DENIALS.isdisjoint(before.split())

@@ -12,3 +12,8 @@ class CheckerSettings(Settings):
         "folder of a three-way NLI cross-encoder with `onnx/model.onnx`.",
     )
     checker_threads: int = Field(1, ge=1, description="The CPU threads that this model may use.")
+    checker_embedder: str = Field(
+        "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9",
+        description="Where the checker finds all-MiniLM-L6-v2, which matches claims to source "
+        "sentences: a repository or a folder.",
+    )

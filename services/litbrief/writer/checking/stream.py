@@ -145,7 +145,8 @@ class _Annotation:
                 list(offsets.values()) if statement.citations else (),
                 is_quotation=self._kind(placed) == Block.KIND_QUOTE,
             )
-            if judgement := verbatim(claim):
+            # With several citations, the model must still say what each is good for.
+            if (judgement := verbatim(claim)) and len(claim.offsets) < 2:
                 self._record(placed, judgement)
             else:
                 self._waiting.put_nowait((placed, claim))
@@ -188,7 +189,7 @@ class _Annotation:
                 self._unchecked = True
                 message = f"Some sentences were not checked: {as_error(error)}"
                 self._emit(Event(notice=Notice(kind=Notice.KIND_UNCHECKED, message=message)))
-            return Judgement(verdict=check_pb2.VERDICT_UNCHECKED)
+            return verbatim(claim) or Judgement(verdict=check_pb2.VERDICT_UNCHECKED)
 
 
 def _summed_up(section: Section) -> list[Citation]:

@@ -1,13 +1,18 @@
 """The words that carry a sentence's content."""
 
+import math
 import re
-from functools import lru_cache
-from typing import Final
+from collections.abc import Set
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Final, NamedTuple
 
 import tantivy
 
 from litbrief.text import fold
 
+# Stems, commonest first. scripts/fit_checker.py writes it.
+COMMON: Final = Path(__file__).with_name("common.txt")
 WORD: Final = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*")
 
 _STEMMER: Final = (
@@ -46,3 +51,31 @@ def words(text: str) -> list[str]:
 def stems(text: str) -> list[str]:
     """The stems of the content words, in order."""
     return [stem(word) for word in words(text) if word not in _EMPTY]
+
+
+class Content(NamedTuple):
+    """What a text is about. Stems that begin alike, as "diagnosi" and "diagnost", share a key."""
+
+    stems: list[str]
+    # Rare words weigh more.
+    weights: dict[str, float]
+
+    @property
+    def keys(self) -> Set[str]:
+        return self.weights.keys()
+
+    def share_in(self, keys: Set[str]) -> float:
+        """How much of this text is among `keys`, from 0 to 1."""
+        found = sum(weight for key, weight in self.weights.items() if key in keys)
+        return found / sum(self.weights.values()) if found else 0
+
+
+@lru_cache(maxsize=4096)
+def content(text: str) -> Content:
+    found, ranks = stems(text), _ranks()
+    return Content(found, {s[:6]: math.log(12 + ranks.get(s, len(ranks)) / 2) for s in found})
+
+
+@cache
+def _ranks() -> dict[str, int]:
+    return {common: rank for rank, common in enumerate(COMMON.read_text("utf-8").split())}

@@ -1,0 +1,184 @@
+"""Where a claim says more than its source. Each rule gives the two wordings, or nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Final
+
+from litbrief.v1.check_pb2 import Drift
+from litbrief.writer.checking import wording
+from litbrief.writer.checking.alignment import Alignment
+from litbrief.writer.checking.figures import lacking
+from litbrief.writer.checking.words import content, stem
+
+Wordings = tuple[str, str] | None
+
+_CLAUSE: Final = re.compile(r"(?:(?!\b(?:but|which|while|whereas|although|and that)\b)[^;:])+")
+_ASIDE: Final = re.compile(r"\([^()]*\)")
+_COPULA: Final = (
+    r"\b{} (?:\w+ly )?(associated|linked|correlated|effective|\w+er|more|less|superior|safe)\b"
+)
+_IS: Final = re.compile(_COPULA.format("(?:is|are)"))
+_WAS: Final = re.compile(_COPULA.format("(?:was|were)"))
+
+
+def drift(aligned: Alignment) -> list[Drift]:
+    """A wording drifts only if every sentence that could be its counterpart is weaker."""
+    claim, nearest = aligned.claim, aligned.matches[0].text
+    found = [
+        Drift(
+            kind=Drift.KIND_NUMBER,
+            claim_wording=figure.wording,
+            source_wording=rival.wording if rival else "",
+        )
+        for figure, rival in lacking(claim, aligned.source, nearest)
+    ]
+    counterparts = _counterparts(aligned)
+    for kind, rule in _RULES.items():
+        wordings = [rule(claim, sentence) for sentence in counterparts]
+        if wordings and wordings[0] and all(wordings):
+            found.append(
+                Drift(kind=kind, claim_wording=wordings[0][0], source_wording=wordings[0][1])
+            )
+    return found
+
+
+def _counterparts(aligned: Alignment) -> list[str]:
+    """The sentences that a claim restates. One that draws on many sentences has none."""
+    best = aligned.matches[0]
+    if best.similarity < 0.3 or best.coverage < 0.6 * content(aligned.claim).share_in(
+        aligned.vocabulary
+    ):
+        return []
+    return [
+        match.text
+        for match in aligned.matches
+        if match.coverage >= 0.85 * best.coverage
+        and not (match is not best and wording.AIM.search(match.text))
+    ]
+
+
+def _causal(claim: str, source: str) -> Wordings:
+    asserted, observed = _asserted_cause(claim), wording.association(source)
+    if asserted and observed and not _asserted_cause(source):
+        return _phrase(asserted), _phrase(observed)
+    return None
+
+
+def _asserted_cause(text: str) -> re.Match[str] | None:
+    """A cause, unless an association is what the sentence first speaks of."""
+    cause, association = wording.cause(text), wording.ASSOCIATION.search(text)
+    return None if cause and association and association.start() < cause.start() else cause
+
+
+def _certainty(claim: str, source: str) -> Wordings:
+    proof = wording.PROOF.search(claim)
+    main = _ASIDE.sub("", claim)
+    if wording.HEDGE.search(main) or (wording.SOFT_HEDGE.search(main) and not proof):
+        return None
+    # To report a possible cause as an association is to say less.
+    if wording.association(claim) and not _asserted_cause(claim) and _asserted_cause(source):
+        return None
+    wanted = content(claim)
+    hedges = [wording.HEDGE]
+    if proof or _asserted_cause(claim):
+        hedges.append(wording.SOFT_HEDGE if proof else wording.HEDGED_CAUSE)
+    for hedge, clause in _within_clauses(hedges, source):
+        plain = content(source.replace(clause, " ")).keys
+        # The hedge counts if the claim draws on what it covers.
+        doubted = content(source[hedge.end() :]).keys & content(clause).keys
+        if wanted.share_in(content(clause).keys) >= wanted.share_in(plain) and (
+            wanted.share_in(doubted) or _asserted_cause(claim)
+        ):
+            firm = proof or _echo(claim, source[hedge.end() :]) or wording.cause(claim)
+            return _phrase(firm) if firm else claim, _phrase(hedge)
+    return None
+
+
+def _action(claim: str, source: str) -> Wordings:
+    advice = wording.ADVICE.search(claim)
+    if not advice or wording.URGING.search(source):
+        return None
+    described = wording.cause(source) or wording.association(source)
+    return _phrase(advice), _phrase(described) if described else source
+
+
+def _generic(claim: str, source: str) -> Wordings:
+    general = wording.EVERYONE.search(claim)
+    species = wording.NOT_HUMAN.search(source)
+    if species and not wording.HUMAN.search(source):
+        if wording.NOT_HUMAN.search(claim) or wording.PRECLINICAL.search(claim):
+            return None
+        wider = general or wording.HUMAN.search(claim) or wording.cause(claim)
+        return _phrase(wider) if wider else claim, _phrase(species, before=1, after=0)
+    sample = wording.SAMPLE.search(source)
+    if not sample or wording.EVERYONE.search(source):
+        return None
+    who = (
+        content(sample[0]).keys
+        - content("patients participants subjects people individuals those").keys
+    )
+    kept = {key for key in who if key in content(claim).keys}
+    if general and kept != who:
+        return _phrase(general), sample[0]
+    timeless = None if wording.FRAMED.search(claim) else _present(claim)
+    if who and not kept and timeless and not wording.SAMPLE.search(claim):
+        return _phrase(wording.GROUP.search(claim) or timeless), sample[0]
+    return None
+
+
+def _tense(claim: str, source: str) -> Wordings:
+    if (
+        wording.FRAMED.search(claim)
+        or wording.HEDGE.search(claim)
+        or wording.SOFT_HEDGE.search(claim)
+    ):
+        return None
+    past = {
+        stem(verb[0].lower()): verb for verb in wording.results(source) if verb[0].endswith("ed")
+    }
+    past |= {was[1]: was for was in _WAS.finditer(source)}
+    now = _present(claim)
+    if now and (then := past.get(now[1] if now.re is _IS else stem(now[0].lower()))):
+        return _phrase(now), _phrase(then)
+    return None
+
+
+def _present(claim: str) -> re.Match[str] | None:
+    """The claim's verb of effect, if it is in the present tense."""
+    verbs = (v for v in wording.results(claim) if not v[0].endswith(("ed", "ing")))
+    finite = (v for v in verbs if not claim.endswith("to ", 0, v.start()))
+    return next(finite, None) or _IS.search(claim)
+
+
+def _within_clauses(
+    patterns: list[re.Pattern[str]], text: str
+) -> Iterator[tuple[re.Match[str], str]]:
+    for clause in _CLAUSE.finditer(text):
+        for pattern in patterns:
+            if found := pattern.search(text, *clause.span()):
+                yield found, clause[0]
+
+
+def _echo(claim: str, source: str) -> re.Match[str] | None:
+    """Where the claim takes up the first content word of `source` that it has."""
+    places = {stem(word[0].lower()): word for word in re.finditer(r"\w+", claim)}
+    return next((places[s] for s in content(source).stems if s in places), None)
+
+
+def _phrase(found: re.Match[str], before: int = 0, after: int = 3) -> str:
+    """The match with a few words round it, as they stand in the text."""
+    text = found.string
+    lead = re.search(
+        rf"(?:\b[\w-]+ ){{0,{before}}}$", text[max(0, found.start() - 40) : found.start()]
+    )
+    tail = re.match(rf"(?: [\w%-]+(?:[.,]\d+%?)?){{0,{after}}}", text[found.end() :])
+    return f"{lead[0] if lead else ''}{found[0]}{tail[0] if tail else ''}"
+
+
+_RULES: Final[dict[Drift.Kind.ValueType, Callable[[str, str], Wordings]]] = {
+    Drift.KIND_CAUSAL: _causal,
+    Drift.KIND_CERTAINTY: _certainty,
+    Drift.KIND_GENERIC: _generic,
+    Drift.KIND_ACTION: _action,
+    Drift.KIND_TENSE: _tense,
+}
