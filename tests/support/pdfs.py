@@ -44,7 +44,9 @@ def column(text, *, x=MARGIN, y=100, width=WIDTH - 2 * MARGIN, size=10, font="Ti
 
 def draw_pdf(path, pages, *, password=None, **info):
     """Draws each page's `Text`s in the order given. `info` sets title, author or subject."""
-    canvas = Canvas(str(path), pagesize=A4, invariant=True, encrypt=password)
+    canvas = Canvas(
+        path if hasattr(path, "write") else str(path), pagesize=A4, invariant=True, encrypt=password
+    )
     for name in ("title", "author", "subject"):
         getattr(canvas, f"set{name.title()}")(info.get(name, ""))
     for page in pages:

@@ -25,7 +25,7 @@ _APPARATUS = (
     r"|consent (?:for publication|to participate)|(?:author )?key ?words|ccs concepts|grant disclosures|(?:table of )?contents"
 )
 _USUAL = (
-    r"abstract|summary|introduction|background|(?:materials? and )?methods|results"
+    r"(?:research|review|original) (?:article|paper)|abstract|summary|introduction|background|(?:materials? and )?methods|results"
     r"|(?:results and )?discussion|conclusions?|resum[oe]n?|introducao|introduccion"
 )
 _KINDS = re.compile(

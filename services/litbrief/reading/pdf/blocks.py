@@ -18,7 +18,7 @@ Extent = tuple[float, float]
 
 _SENTENCE_END = re.compile(r"[.!?。！？．][\"'”’)\]」]*$")
 # Page numbers, and the figures in tables and charts, are not.
-_WORTH_A_BLOCK = re.compile(r"[^\W\d_]{2}|\.$|^10\.\d+/")
+_WORTH_A_BLOCK = re.compile(r"[^\W\d_]{2}|\.$|^10\.\d+/|\(\d{4}\) \d")
 _OWN_BLOCK = re.compile(r"©|Copyright ©|Key ?words\b|KEY ?WORDS\b")
 _OPEN_BLOCKS = 12
 _MARGIN_SHARE = 0.2
@@ -59,8 +59,8 @@ class Block:
         return " ".join(RAISED.sub("", " ".join(line.text for line in self.lines)).split())
 
 
-def same_size(one: float, other: float) -> bool:
-    return abs(one - other) <= 0.04 * max(one, other)
+def same_size(one: float, other: float, tolerance: float = 0.04) -> bool:
+    return abs(one - other) <= tolerance * max(one, other)
 
 
 def ends_sentence(text: str) -> bool:
@@ -102,6 +102,7 @@ def _gather(page: Page, body: Style) -> list[Block]:
         for block in blocks[: -_OPEN_BLOCKS - 1 : -1]:
             last = block.lines[-1]
             if line.left < last.right and last.left < line.right and _continues(block, line, body):
+                block.size = line.size if line.size == body.size else block.size
                 block.lines.append(line)
                 block.left, block.right = min(block.left, line.left), max(block.right, line.right)
                 break
@@ -117,7 +118,10 @@ def _continues(block: Block, line: Line, body: Style) -> bool:
     leading = max(1.35 * line.size, body.leading if line.size > 0.96 * body.size else 0)
     if len(block.lines) > 1:
         leading = min(leading, max(line.size, last.baseline - block.lines[-2].baseline))
-    if not (0.6 * line.size < step < 1.22 * leading and same_size(line.size, block.size)):
+    if not 0.6 * line.size < step < 1.22 * leading:
+        return False
+    # The size of a line that mixes fonts is that of one of them.
+    if not same_size(line.size, block.size, 0.04 if line.font and last.font else 0.07):
         return False
     if _OWN_BLOCK.match(line.text) or (not last.text.endswith(".") and is_usual(last.text)):
         return False

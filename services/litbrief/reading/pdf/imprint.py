@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from litbrief.reading.fields import DOI, YEAR, doi_in, metadata, year_in
+from litbrief.reading.passages import tidy
 from litbrief.reading.pdf.blocks import Block
 from litbrief.reading.pdf.front import Front, letters
 from litbrief.reading.pdf.words import Vocabulary
@@ -24,7 +25,7 @@ _YEAR_MARKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\({_YEAR}\),? \d+|\d \({_YEAR}\)|\b{_YEAR} ?[;,] ?\d+ ?[:,(]|\bvolume {_YEAR}"
-        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol|\d: ?\d+[-–]\d+, {_YEAR}",
+        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol|[\d)]: ?\d+[-–]\d+, {_YEAR}",
         rf"(?:published|publication|available|posted)(?: online| on| date)?:? ?{_DATE}",
         rf"(?:©|\(c\)|copyright|ⓒ|\bc(?= \d))\W{{0,4}}(?:the authors?(?:\(s\))?,? )?{_YEAR}",
     )
@@ -85,7 +86,7 @@ def find_imprint(
     texts = [vocabulary.mend(block.text) for block in marks]
     stamp = _ARXIV_STAMP.search(first_page)
     is_preprint = any(_PREPRINT.search(text) for text in texts)
-    lines = [resolve(line.text) for block in marks for line in block.lines]
+    lines = [tidy(resolve(line.text)) for block in marks for line in block.lines]
     return metadata(
         title=front.title,
         authors=front.authors,
@@ -107,7 +108,7 @@ def _marks(blocks: list[Block], front: Front) -> Iterator[Block]:
         if block.furniture:
             if block.page <= front.page + 2:
                 yield block
-        elif block.page <= front.page and block in before_references:
+        elif block.page <= front.page and (block in before_references or "©" in block.text):
             if not _is_running_text(block):
                 yield block
         elif (

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from ctypes import c_void_p
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, repeat
@@ -20,6 +21,8 @@ from litbrief.reading.superscripts import raised
 WIDE_SPACE = "   "
 """What stands for a gap too wide to be a space between words."""
 
+_FONT_NAME_BYTES = 128
+_CAPITALISED = re.compile(r"[A-Z][^\W\d_]{2,}")
 _SUBSET_TAGS = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _SPACE, _LETTER, _DIGIT, _OTHER = range(4)
 _KINDS = np.full(256, _OTHER, np.uint8)
@@ -50,27 +53,25 @@ class Page:
     """All the text as it was drawn, including what runs up the margin."""
 
 
-def _bare(function: Any, pointers: int) -> Any:
-    """The function with plain addresses for arguments, so that `map` can fill an array with it."""
-    prototype = ctypes.PYFUNCTYPE(
-        ctypes.c_int, ctypes.c_void_p, ctypes.c_int, *[ctypes.c_void_p] * pointers
-    )
-    return prototype(ctypes.cast(function, ctypes.c_void_p).value or 0)
+def _bare(function: Any, *more: Any) -> Any:
+    """The function with plain addresses for arguments, which makes a call three times cheaper."""
+    prototype = ctypes.PYFUNCTYPE(function.restype, c_void_p, ctypes.c_int, *more)
+    return prototype(ctypes.cast(function, c_void_p).value or 0)
 
 
-_ORIGIN = _bare(raw.FPDFText_GetCharOrigin, 2)
-_BOX = _bare(raw.FPDFText_GetLooseCharBox, 1)
-_UNICODE = _bare(raw.FPDFText_GetUnicode, 0)
-_MATRIX = _bare(raw.FPDFText_GetMatrix, 1)
+_ORIGIN = _bare(raw.FPDFText_GetCharOrigin, c_void_p, c_void_p)
+_BOX = _bare(raw.FPDFText_GetLooseCharBox, c_void_p)
+_MATRIX = _bare(raw.FPDFText_GetMatrix, c_void_p)
+_UNICODE = _bare(raw.FPDFText_GetUnicode)
+_SIZE = _bare(raw.FPDFText_GetFontSize)
+_FONT = _bare(raw.FPDFText_GetFontInfo, c_void_p, ctypes.c_ulong, c_void_p)
 
 
 class _Characters:
     """A page's characters, asked about in batches: a call for each would double the parsing."""
 
     def __init__(self, page: pypdfium2.PdfTextPage) -> None:
-        self._page = page.raw
-        self._handle = ctypes.cast(page.raw, ctypes.c_void_p).value
-        self._name = ctypes.create_string_buffer(128)
+        self._handle = ctypes.cast(page.raw, c_void_p).value
         count = page.count_chars()
         self.text: str = page.get_text_range(errors="replace")
         if len(self.text) != count:  # PDFium left out controls, or counted surrogates singly.
@@ -84,24 +85,25 @@ class _Characters:
         boxes = self._fill(_BOX, indexes, np.zeros((len(indexes), 4), np.float32))
         return boxes.astype(np.float64)
 
-    def sizes(self, indexes: list[int], turn: NDArray[np.float64]) -> NDArray[np.float64]:
-        nominal = list(map(raw.FPDFText_GetFontSize, repeat(self._page), indexes))
-        return np.abs((self.matrices(indexes)[:, 2:4] @ turn)[:, 1] * np.array(nominal))
-
     def matrices(self, indexes: list[int]) -> NDArray[np.float32]:
         return self._fill(_MATRIX, indexes, np.zeros((len(indexes), 6), np.float32))
 
-    def font(self, index: int) -> str:
-        raw.FPDFText_GetFontInfo(self._page, index, self._name, len(self._name), None)
-        return _font_name(self._name.value)
+    def nominal_sizes(self, indexes: list[int]) -> NDArray[np.float64]:
+        return np.fromiter(map(_SIZE, repeat(self._handle), indexes), np.float64)
+
+    def fonts(self, indexes: list[int]) -> list[str]:
+        names = np.zeros(len(indexes), f"S{_FONT_NAME_BYTES}")
+        self._fill(_FONT, indexes, names, (0,), _FONT_NAME_BYTES, None)
+        return list(map(_font_name, names.tolist()))
 
     def _fill(
-        self, function: Any, indexes: list[int], out: NDArray[Any], offsets: tuple[int, ...] = (0,)
+        self, call: Any, indexes: list[int], out: Any, offsets: tuple[int, ...] = (0,), *more: Any
     ) -> NDArray[Any]:
+        """Calls for each index, with the addresses at `offsets` in that index's row of `out`."""
         start = out.ctypes.data
         rows = [range(start + each, start + out.nbytes, out.strides[0]) for each in offsets]
-        sum(map(function, repeat(self._handle), indexes, *rows))
-        return out
+        sum(map(call, repeat(self._handle), indexes, *rows, *map(repeat, more)))
+        return np.asarray(out)
 
 
 @lru_cache(256)
@@ -112,8 +114,7 @@ def _font_name(name: bytes) -> str:
 def read_page(page: pypdfium2.PdfPage, number: int) -> Page:
     text_page = page.get_textpage()  # PDFium frees it as soon as nothing refers to it.
     characters = _Characters(text_page)
-    # Only authors' names need a raised letter told from the word that it follows.
-    firsts, lasts = _tokens(characters.text, letter_by_letter=number == 1)
+    firsts, lasts = _tokens(characters.text, has_byline=number == 1)
     if not firsts:
         return Page(number, page.get_height(), [], "")
     turn = _reading_direction(characters, firsts)
@@ -123,13 +124,14 @@ def read_page(page: pypdfium2.PdfPage, number: int) -> Page:
     return Page(number, float(np.ptp(corners[:, 1])), lines, _plain(characters.text))
 
 
-def _tokens(text: str, letter_by_letter: bool) -> tuple[list[int], list[int]]:
+def _tokens(text: str, has_byline: bool) -> tuple[list[int], list[int]]:
     """The first and last characters of each word, number or other sign."""
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = np.where(codes < 256, _KINDS[codes & 255], _OTHER)
     edges = np.ones(len(kinds) + 1, bool)
-    if not letter_by_letter:
-        edges[1:-1] = (kinds[1:] != kinds[:-1]) | (kinds[1:] == _OTHER)
+    edges[1:-1] = (kinds[1:] != kinds[:-1]) | (kinds[1:] == _OTHER)
+    for name in _CAPITALISED.finditer(text) if has_byline else ():
+        edges[name.end() - 3 : name.end()] = True  # Raised letters may end it.
     ink = kinds != _SPACE
     return np.flatnonzero(edges[:-1] & ink).tolist(), np.flatnonzero(edges[1:] & ink).tolist()
 
@@ -160,31 +162,31 @@ def _runs(
     ends = np.append(starts[1:], len(firsts))
     # The last token is often a stop or a hyphen, from whichever font has one.
     samples = [starts, (starts + ends) // 2, np.maximum(starts, ends - 2)]
-    opening, middles, closings = np.array(firsts)[samples].tolist()
-    along, across = (characters.matrices(middles)[:, :2] @ turn).T
-    # Small capitals and symbols are smaller than the text around them, so look twice.
-    sizes = np.maximum(characters.sizes(opening, turn), characters.sizes(middles, turn))
-    for start, middle, closing, end, upright, size, *place in zip(
-        opening,
-        middles,
-        closings,
-        [*opening[1:], len(characters.text)],
+    probes = np.array(firsts)[np.stack(samples, axis=1).ravel()].tolist()
+    matrices = characters.matrices(probes)
+    along, across = (matrices[1::3, :2] @ turn).T
+    sizes = np.abs((matrices[:, 2:4] @ turn)[:, 1] * characters.nominal_sizes(probes))
+    fonts = characters.fonts(probes)
+    for start, end, upright, size, opening, font, closing, *place in zip(
+        probes[::3],
+        [*probes[3::3], len(characters.text)],
         (along > 5 * np.abs(across)).tolist(),
-        sizes.round(1).tolist(),
+        # Small capitals and symbols are smaller than the text around them.
+        np.maximum(sizes[::3], sizes[1::3]).round(1).tolist(),
+        fonts[::3],
+        fonts[1::3],
+        fonts[2::3],
         np.minimum.reduceat(left, starts).tolist(),
         np.maximum.reduceat(right, starts).tolist(),
         (y[starts] - top).tolist(),
         strict=True,
     ):
-        if not upright:
-            continue
         text = characters.text[start:end]
-        font = characters.font(middle)
-        if len(text) > 8 and not font == characters.font(start) == characters.font(closing):
-            font = ""
         if size < 2:  # A Type 3 font keeps its scale to itself.
             size = max(2.0, round(2 * (place[1] - place[0]) / len(text)))
-        yield Line(text, place[0], place[1], place[2], size, font)
+        if upright:
+            is_one_font = len(text) <= 8 or opening == font == closing
+            yield Line(text, place[0], place[1], place[2], size, font if is_one_font else "")
 
 
 def _without_line_numbers(runs: list[Line]) -> list[Line]:
@@ -253,7 +255,7 @@ def _goes_on(line: Line, run: Line, starts_column: bool) -> bool:
 def _extend(line: Line, run: Line) -> None:
     # PDFium breaks the line at every change of baseline, so only a real gap counts as a space.
     gap = (run.left - line.right) / max(line.size, run.size)
-    space = WIDE_SPACE if gap > 1 else " " if gap > 0.15 or line.text.endswith(" ") else ""
+    space = WIDE_SPACE if gap > 0.9 else " " if gap > 0.15 or line.text.endswith(" ") else ""
     before, rise = line.text.rstrip(), line.baseline - run.baseline
     if rise > 0.18 * line.size and run.size < 0.9 * line.size:
         mark = run.text.rstrip()

@@ -93,11 +93,11 @@ class _Reader:
             return
         if label := _run_in_heading(block, self._vocabulary):
             self._open(label, block)
-        if self._section.is_apparatus:
-            if not self._resumes(block):
-                self._section.size = self._section.size or block.size
-                return
+        if self._section.is_apparatus and self._resumes(block):
             self._section = self._interrupted
+        if self._section.is_apparatus:
+            self._section.size = self._section.size or block.size
+            return
         if not label and (flow := self._reads_on(block)):
             flow.blocks += [] if _is_notice(block) else [block]
         elif self._is_prose(block) and not _is_notice(block):
@@ -105,10 +105,12 @@ class _Reader:
             self.flows.append(_Flow(self._section.name, [block], label))
 
     def _open(self, heading: str, block: Block) -> None:
-        if not self._section.is_apparatus:
-            self._interrupted = self._section
-        elif self._section.heading and not _ends_apparatus(self._section.heading, block, heading):
+        section = self._section
+        opening = section.heading if section.is_apparatus else None
+        if opening and not _ends_apparatus(opening, block, heading):
             return
+        if not section.is_apparatus or is_references(heading):
+            self._interrupted = section
         self._section = _Section(unnumbered(resolve(heading)), block, is_apparatus(heading))
 
     def _resumes(self, block: Block) -> bool:
