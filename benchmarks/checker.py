@@ -111,6 +111,8 @@ def read_reports(path: Path) -> list[Written]:
             for key, texts in snippets.items()
         ]
         text = "\n".join(f"SECTION; {section['title']}\n{section['text']}" for section in sections)
+        # Added to each summary after the model had written it.
+        text = re.sub(r" \(\d+ sources?\)", "", text)
         for theirs, ours in Keys(sources).of.items():
             text = text.replace(theirs, ours)
         reports.append((sources, text))

@@ -25,6 +25,8 @@ from litbrief.v1.paper_pb2 import Passage
 from litbrief.writer.checking import CheckerSettings
 from litbrief.writer.checking.alignment import align
 from litbrief.writer.checking.claims import Paper
+from litbrief.writer.checking.drift import drift
+from litbrief.writer.checking.judge import ceiling
 from litbrief.writer.checking.models import Models
 from litbrief.writer.checking.signals import CALIBRATION, signals
 from litbrief.writer.checking.words import COMMON, stems
@@ -52,14 +54,13 @@ def remembered(function: Callable[..., Any], shelf: shelve.Shelf[Any]) -> Callab
     return call
 
 
-def measure(rows: list[claims.Labelled], cache: Path) -> list[dict[str, float]]:
+def measure(rows: list[claims.Labelled], cache: Path) -> tuple[list[dict[str, float]], list[float]]:
+    """Each row's signals, and the ceiling on its support."""
     models = Models(CheckerSettings())
     with shelve.open(cache / "scores") as shelf:
         embed, infer = remembered(models.embed, shelf), remembered(models.infer, shelf)
-        return [
-            signals(align(row.claim, [Paper.of("", [Passage(text=row.source)])], embed), infer)
-            for row in rows
-        ]
+        aligned = [align(r.claim, [Paper.of("", [Passage(text=r.source)])], embed) for r in rows]
+        return [signals(a, infer) for a in aligned], [ceiling(drift(a)) for a in aligned]
 
 
 class Table:
@@ -110,8 +111,10 @@ def main(data: Path, cache: Path) -> None:
         *claims.expertqa(data),
     ]
     COMMON.write_text("\n".join(common_stems(rows)) + "\n", "utf-8")
-    table = Table(rows, measure(rows, cache))
+    measured, ceilings = measure(rows, cache)
+    table = Table(rows, measured)
     support, chances = table.fit("SUPPORT", np.ones(len(rows), bool))
+    chances = np.minimum(chances, ceilings)
     # Only SciFact tells a contradiction from a want of evidence.
     contradiction, against = table.fit("CONTRADICT", table.sets == "scifact")
     fitted = {
@@ -132,7 +135,9 @@ def main(data: Path, cache: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public data sets")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps model scores between runs")
+    parser.add_argument(
+        "--cache", type=Path, help="a folder that keeps one model's scores between runs"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         main(arguments.data, arguments.cache or Path(scratch))

@@ -13,6 +13,8 @@ _STOP: Final = re.compile(r"[.!?][\"'’”)\]]{0,3}\s{1,8}(?=\S)|[。！？](?=
 _BEHIND: Final = 24
 _AHEAD: Final = 24
 _WORD: Final = re.compile(r"\w+")
+# A title has none but "and", "of" and the like.
+_LOWER_CASE_WORD: Final = re.compile(r"(?<!\S)(?:[a-z]{4}|is\b|are\b|\d)|[^\x00-\u024f]")
 _SIGNPOST: Final = re.compile(
     r"(?:\w+, )?(?:in )?(?:(?:this|the (?:next|following)) (?:section|report|overview|table)s?\b"
     r"|the (?:table|sections?|list) (?:below|above)|(?:here|below) (?:is|are|we)\b|let us|let's"
@@ -51,6 +53,11 @@ class Statement(NamedTuple):
         return self.start + len(self.text)
 
     @property
+    def is_fragment(self) -> bool:
+        """Whether it is a few words with no stop, as in a list."""
+        return self.text[-1].isalnum() and self.text.count(" ") < 8
+
+    @property
     def is_claim(self) -> bool:
         """A sentence that cites is a claim. Others may only ask, introduce or connect."""
         if self.cites:
@@ -58,6 +65,7 @@ class Statement(NamedTuple):
         return not (
             self.text.endswith("?")
             or (self.text.endswith(":") and not any(map(str.isdigit, self.text)))
+            or (self.is_fragment and not _LOWER_CASE_WORD.search(self.text))
             or _SIGNPOST.match(self.text)
             or _CONNECTING.issuperset(_WORD.findall(self.text.lower()))
         )

@@ -81,13 +81,13 @@ class Claim(NamedTuple):
     papers: Sequence[Paper]
     # Where in the text each paper is cited. With these, each is judged for its own part too.
     offsets: Sequence[int] = ()
-    # Whether the reader is shown it as the source's own words.
-    is_quotation: bool = False
+    # Whether a part of a source's sentence may vouch for it, as for a quotation or a table's cell.
+    may_be_part: bool = False
 
 
 def verbatim(claim: Claim) -> Judgement | None:
     """The judgement on a claim that one of its papers states word for word."""
-    found = [s for p in claim.papers for s in p.quoted(claim.text, whole=not claim.is_quotation)]
+    found = [s for p in claim.papers for s in p.quoted(claim.text, whole=not claim.may_be_part)]
     return Judgement(verdict=VERDICT_SUPPORTED, support=1, evidence=found) if found else None
 
 

@@ -1,5 +1,6 @@
 """Where a claim says more than its source. Each rule gives the two wordings, or nothing."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from typing import Final
@@ -8,7 +9,7 @@ from litbrief.v1.check_pb2 import Drift
 from litbrief.writer.checking import wording
 from litbrief.writer.checking.alignment import Alignment
 from litbrief.writer.checking.figures import lacking
-from litbrief.writer.checking.words import content, stem
+from litbrief.writer.checking.words import content, stem, stems
 
 Wordings = tuple[str, str] | None
 
@@ -45,23 +46,24 @@ def drift(aligned: Alignment) -> list[Drift]:
 def _counterparts(aligned: Alignment) -> list[str]:
     """The sentences that a claim restates. One that draws on many sentences has none."""
     best = aligned.matches[0]
-    if best.similarity < 0.3 or best.coverage < 0.6 * content(aligned.claim).share_in(
-        aligned.vocabulary
-    ):
+    # The more sentences there are to choose from, the likelier that the best is near by chance.
+    chance = min(0.4, 0.15 * math.log(len(aligned.source)))
+    covered = content(aligned.claim).share_in(aligned.vocabulary)
+    if best.similarity < 0.3 + chance or best.coverage < max(1.25 * chance, 0.7 * covered):
         return []
-    return [
-        match.text
-        for match in aligned.matches
-        if match.coverage >= 0.85 * best.coverage
-        and not (match is not best and wording.AIM.search(match.text))
-    ]
+    others = (m for m in aligned.matches[1:] if not wording.AIM.search(m.text))
+    return [best.text, *(m.text for m in others if m.coverage >= 0.85 * best.coverage)]
 
 
 def _causal(claim: str, source: str) -> Wordings:
     asserted, observed = _asserted_cause(claim), wording.association(source)
-    if asserted and observed and not _asserted_cause(source):
-        return _phrase(asserted), _phrase(observed)
-    return None
+    if not asserted or not observed or _asserted_cause(source):
+        return None
+    # The claim may only repeat a cause that the source gives beside its association.
+    also = wording.cause(source)
+    if also and stem(also[0].lower()) == stem(asserted[0].lower()):
+        return None
+    return _phrase(asserted), _phrase(observed)
 
 
 def _asserted_cause(text: str) -> re.Match[str] | None:
@@ -80,17 +82,16 @@ def _certainty(claim: str, source: str) -> Wordings:
         return None
     wanted = content(claim)
     hedges = [wording.HEDGE]
-    if proof or _asserted_cause(claim):
+    if proof or (_asserted_cause(claim) and not wording.SHOWN.search(source)):
         hedges.append(wording.SOFT_HEDGE if proof else wording.HEDGED_CAUSE)
     for hedge, clause in _within_clauses(hedges, source):
-        plain = content(source.replace(clause, " ")).keys
-        # The hedge counts if the claim draws on what it covers.
-        doubted = content(source[hedge.end() :]).keys & content(clause).keys
-        if wanted.share_in(content(clause).keys) >= wanted.share_in(plain) and (
-            wanted.share_in(doubted) or _asserted_cause(claim)
-        ):
-            firm = proof or _echo(claim, source[hedge.end() :]) or wording.cause(claim)
-            return _phrase(firm) if firm else claim, _phrase(hedge)
+        elsewhere = content(source.replace(clause, " ")).keys
+        if wanted.share_in(content(clause).keys) < wanted.share_in(elsewhere):
+            continue
+        # The hedge counts if the claim takes up the words that it governs, or puts a cause there.
+        doubted = clause.partition(hedge[0])[2]
+        if firm := proof or _echo(claim, doubted) or _asserted_cause(claim):
+            return _phrase(firm), _phrase(hedge)
     return None
 
 
@@ -160,9 +161,9 @@ def _within_clauses(
 
 
 def _echo(claim: str, source: str) -> re.Match[str] | None:
-    """Where the claim takes up the first content word of `source` that it has."""
+    """Where the claim takes up one of the first content words of `source`."""
     places = {stem(word[0].lower()): word for word in re.finditer(r"\w+", claim)}
-    return next((places[s] for s in content(source).stems if s in places), None)
+    return next((places[s] for s in stems(" ".join(source.split()[:3])) if s in places), None)
 
 
 def _phrase(found: re.Match[str], before: int = 0, after: int = 3) -> str:

@@ -89,7 +89,7 @@ class Figure(NamedTuple):
     size: float = 1
     # How far a value may be from this one and still round to it.
     slack: float = 0.5
-    # Whether it is only a year, a label or a small count, which a writer may know from elsewhere.
+    # Whether it is only a date, a label or a small count, which a writer may know from elsewhere.
     incidental: bool = False
     # What it counts, as far as the next word tells.
     counted: str = ""
@@ -139,7 +139,9 @@ def _figure(found: re.Match[str]) -> Figure:
     slack = 0.5 * 10 ** -len(digits.partition(".")[2]) * scale
     if _LOOSELY.search(before):
         slack = max(slack, 0.15 * value)
-    is_year = bool(re.fullmatch(r"(?:19|20)\d\ds?", found[0]))
+    if re.fullmatch(r"(?:19|20)?\d0s", found[0]):
+        return Figure(found[0], value, incidental=True)
+    is_year = bool(re.fullmatch(r"(?:19|20)\d\d", found[0]))
     is_count = not unit and value < 11 and "." not in digits
     incidental = is_year or is_count or bool(_LABEL.search(before))
     plural = _PLURAL.match(found.string, found.end())

@@ -12,8 +12,6 @@ from litbrief.writer.checking.signals import calibration, chance, signals
 from litbrief.writer.checking.words import content
 
 SUPPORTED_FROM: Final = 0.55
-# The most support that a claim can have when its source lacks one of its figures.
-_WITH_A_FOREIGN_FIGURE: Final = 0.45
 
 
 def judge(claim: Claim, models: Models) -> Judgement:
@@ -27,6 +25,11 @@ def judge(claim: Claim, models: Models) -> Judgement:
     return judgement
 
 
+def ceiling(drifts: list[Drift]) -> float:
+    """The most support that a claim can have. A foreign figure keeps it on the doubtful side."""
+    return 0.45 if any(found.kind == Drift.KIND_NUMBER for found in drifts) else 1
+
+
 def _compare(claim: Claim, models: Models) -> Judgement:
     if quoted := verbatim(claim):
         return quoted
@@ -34,9 +37,8 @@ def _compare(claim: Claim, models: Models) -> Judgement:
         return Judgement(verdict=check_pb2.VERDICT_UNSUPPORTED, support=0)
     aligned = align(claim.text, claim.papers, models.embed)
     measured = signals(aligned, models.infer)
-    support, drifts = chance("support", measured), drift(aligned)
-    if any(found.kind == Drift.KIND_NUMBER for found in drifts):
-        support = min(support, _WITH_A_FOREIGN_FIGURE)
+    drifts = drift(aligned)
+    support = min(chance("support", measured), ceiling(drifts))
     shown = [m for m in aligned.window if m is aligned.window[0] or m.coverage > 0.15]
     return Judgement(
         verdict=_verdict(support, measured, drifts, aligned),

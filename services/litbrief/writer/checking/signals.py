@@ -34,7 +34,6 @@ def signals(aligned: Alignment, infer: Infer) -> dict[str, float]:
         "contradiction_chance": fmean([alone["contradiction"], together["contradiction"]]),
         "coverage": wanted.share_in(aligned.vocabulary),
         "coverage_nearby": fmean(match.coverage for match in aligned.matches[:3]),
-        "words_missing": math.log1p(len(wanted.keys - aligned.vocabulary)),
         "phrases_shared": len(phrases & found) / max(1, len(phrases)),
         "similarity": fmean(sorted(match.similarity for match in aligned.matches)[-2:]),
         "negation_differs": bool(NEGATION.search(claim)) != bool(NEGATION.search(best.text)),

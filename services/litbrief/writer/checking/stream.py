@@ -143,7 +143,7 @@ class _Annotation:
                 statement.text,
                 [self._papers[document] for document in offsets],
                 list(offsets.values()) if statement.citations else (),
-                is_quotation=self._kind(placed) == Block.KIND_QUOTE,
+                may_be_part=self._kind(placed) == Block.KIND_QUOTE or statement.is_fragment,
             )
             # With several citations, the model must still say what each is good for.
             if (judgement := verbatim(claim)) and len(claim.offsets) < 2:
@@ -173,7 +173,7 @@ class _Annotation:
                 if not cell.text or cell.judgement.verdict:
                     continue
                 paper = Paper(row.document, cell.judgement.evidence)
-                claim = Claim(cell.text, [paper], is_quotation=True)
+                claim = Claim(cell.text, [paper], may_be_part=True)
                 if not paper.sentences:
                     cell.judgement.verdict = check_pb2.VERDICT_UNCITED
                     continue

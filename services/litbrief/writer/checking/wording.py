@@ -55,9 +55,10 @@ NEGATION: Final = _any(
 )
 ASSOCIATION: Final = _any(
     r"""(?:is|are|was|were|be|been|being|\w+ly|not|also)_(?:associated|related) associations?
-    correlat(?:e[ds]?|ions?|ing) linked_(?:to|with) (?:link|relation(?:ship)?|connection)s?_between
+    correlat(?:e[ds]?|ions?|ing)(?!-) linked_(?:to|with)
+    (?:link|relation(?:ship)?|connection)s?_between
     (?:more|less|as)_(?:likely|common|frequent|prevalent) risk_(?:factor|marker)s? predictors?_of
-    (?:independently|significantly|strongly)_predict(?:s|ed)? odds co-?occur\w* coincided_with
+    (?:independently|significantly|strongly)_predict(?:s|ed)? odds coincided_with
     (?:higher|lower|greater|elevated|excess)_(?:risks?|incidence|prevalence|mortality)"""
 )
 PEOPLE: Final = r"""(?:patients|participants|subjects|respondents|volunteers|wom[ae]n|men|children
@@ -90,15 +91,17 @@ HEDGE: Final = _any(
 )
 # These hedge a cause, though not a plain fact.
 HEDGED_CAUSE: Final = _any(
-    r"potential possible putative suggest(?:s|ed|ing)? can(?=_(?:\w+ly_)?(?:"
+    r"potential possible(?!_to) putative suggest(?:s|ed|ing)? can(?=_(?:\w+ly_)?(?:"
     + _VERBS
     + r"|lead)e?\b)"
 )
 # Weaker hedges. They excuse a claim, but only a claim of proof is held against them.
 SOFT_HEDGE: Final = _any(
     r"""can would suggest\w* potential possible promis\w+ appears? seems? tend(?:s|ed)?_to often
-    sometimes propos\w+ hypothes\w+ aims? risks?_of_being"""
+    sometimes in_some propos\w+ hypothes\w+ aims? risks?_of_being"""
 )
+# "We show that it can" reports an ability, and doubts nothing.
+SHOWN: Final = _any(r"(?:show|demonstrate)[sd]?_that we_(?:show|demonstrate)")
 PROOF: Final = _any(
     r"prove[sdn]? conclusively definit\w+ certainly undoubtedly establishe[sd]_that confirm(?:s|ed)"
 )
@@ -165,6 +168,8 @@ def _acts(verb: re.Match[str]) -> bool:
     before = text[max(0, start - 32) : start]
     if verb[0].lower() == "lower":
         return before.endswith(("can ", "may ", "could ", "might ", "will ", "help ", "not "))
-    if verb[0].endswith("ing") and before.endswith(("is ", "are ", "in ", "for ", "at ")):
+    if verb[0].endswith("ing") and before.endswith(
+        ("is ", "are ", "effective in ", "effective at ")
+    ):
         return True
     return not (_BEFORE_A_NOUN.search(before) or _AFTER_A_NOUN.match(text, verb.end()))
