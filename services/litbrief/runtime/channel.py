@@ -16,12 +16,11 @@ from google.protobuf.descriptor import MethodDescriptor
 from opentelemetry.trace import SpanKind
 
 from litbrief.errors import DeadlineExceeded, Unavailable
-from litbrief.runtime import contracts, telemetry
+from litbrief.runtime import contracts, deadlines, telemetry
 from litbrief.runtime.identity import Headers
 from litbrief.runtime.status import from_rpc_error
 from litbrief.runtime.tls import Tls
 
-_DEADLINE_SECONDS = 120
 _OPTIONS = (
     # With a headless Service, DNS lists every replica and calls take turns among them.
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
@@ -74,7 +73,8 @@ class Channel:
                 call = self._current().unary_unary(path, **codec)
                 return await call(request, metadata=metadata, timeout=timeout)
 
-        async def call(request: object, timeout: float = _DEADLINE_SECONDS) -> object:  # noqa: ASYNC109
+        async def call(request: object, timeout: float | None = None) -> object:  # noqa: ASYNC109
+            timeout = deadlines.seconds_left() if timeout is None else timeout
             if contracts.is_safe_to_repeat(method, request):
                 return await self._retrying.copy()(once, request, timeout)
             return await once(request, timeout)

@@ -14,7 +14,7 @@ from grpc_status import rpc_status
 from opentelemetry.trace import SpanKind
 from prometheus_client import Counter, Histogram
 
-from litbrief.runtime import contracts, telemetry
+from litbrief.runtime import contracts, deadlines, telemetry
 from litbrief.runtime.identity import Headers, acting_as
 from litbrief.runtime.status import to_status
 from litbrief.v1.account_pb2 import Principal
@@ -73,6 +73,7 @@ async def _serving(
 ) -> AsyncIterator[None]:
     headers, started = dict(context.invocation_metadata() or ()), time.monotonic()
     code, error = code_pb2.CANCELLED, None
+    deadlines.adopt(context.time_remaining())
     with telemetry.span(
         contracts.span_name(method),
         contracts.span_attributes(method) | {"litbrief.service": role},

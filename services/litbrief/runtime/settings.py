@@ -29,7 +29,8 @@ class SiteSettings(Settings):
 
     home: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("litbrief"),
-        description="The folder for the SQLite store, the embedded index and sockets.",
+        description="The folder for the SQLite store, the embedded index and sockets. "
+        "Unset, `litbrief` in the user's data folder.",
     )
     database_url: SecretStr | None = Field(
         None, description="A `postgresql://` URL. Unset, the store is SQLite in the home folder."
@@ -68,7 +69,7 @@ class SiteSettings(Settings):
     )
     metrics_port: int | None = Field(None, description="The port for Prometheus. Unset, none.")
     log_level: Literal["debug", "info", "warning", "error"] | None = Field(
-        None, description="Unset, `serve` logs from `info` and other commands do not log."
+        None, description="Unset, `serve` logs from `info` and other commands from `error`."
     )
 
 

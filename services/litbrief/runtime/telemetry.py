@@ -33,7 +33,7 @@ def configure_logging(level: str | None) -> None:
             _add_trace_id,
             structlog.processors.JSONRenderer(),
         ],
-        wrapper_class=structlog.make_filtering_bound_logger(level or "critical"),
+        wrapper_class=structlog.make_filtering_bound_logger(level or "error"),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
     logging.captureWarnings(True)

@@ -5,6 +5,7 @@ one transaction.
 """
 
 import asyncio
+import contextvars
 import zlib
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -56,8 +57,9 @@ class Database:
             with engine.begin() as connection:
                 return work(connection)
 
+        context = contextvars.copy_context()  # a job is queued under the caller's trace
         try:
-            return await asyncio.get_running_loop().run_in_executor(threads, transact)
+            return await asyncio.get_running_loop().run_in_executor(threads, context.run, transact)
         except sa.exc.OperationalError as error:
             cause = str(error.orig).partition("\n")[0]
             raise Unavailable(
