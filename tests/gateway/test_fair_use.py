@@ -21,8 +21,7 @@ async def refusal(user):
 
 
 async def place_of(user, name):
-    async for event in user.watch(name):
-        return event.queue_position
+    return (await anext(user.watch(name))).queue_position
 
 
 async def test_the_queue_is_bounded_and_takes_users_in_turn(settings, model):

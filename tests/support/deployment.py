@@ -84,13 +84,14 @@ class Server(Process):
     """`litbrief serve`, for one service or for all."""
 
     def __init__(self, role, folder, port=None, **settings):
-        self.port = port or free_port()
+        self.port, self.metrics_port = port or free_port(), free_port()
+        own = {"home": folder / f"home-{self.port}", "metrics_port": self.metrics_port}
         self.address = f"127.0.0.1:{self.port}"
         super().__init__(
             [*COMMAND, "serve", *([role] if role else []), "--port", str(self.port)],
             ready=self._listens,
             log=folder / f"{role or 'all'}-{self.port}.log",
-            env=environment(**({"home": folder / f"home-{self.port}"} | settings)),
+            env=environment(**(own | settings)),
         )
 
     def _listens(self):

@@ -1,13 +1,14 @@
 """Programs from conda-forge, installed on first use. No conda is needed on the machine."""
 
 import asyncio
+import itertools
 import os
 import socket
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import rattler
@@ -19,6 +20,9 @@ PROGRAMS = Path(
     or Path(tempfile.gettempdir(), f"litbrief-test-programs-{os.getuid()}")
 )
 NOBODY = 65534
+
+_FIRST_PORT = 20_000
+_port_offsets = itertools.count(os.getpid() * 499)
 
 
 def install(name, *specs):
@@ -41,8 +45,11 @@ async def _install(prefix, specs):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From below the range for outgoing connections, one of which could take it meanwhile."""
+    while True:
+        port = _FIRST_PORT + next(_port_offsets) % 12_000
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def unprivileged():
