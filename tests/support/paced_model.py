@@ -65,6 +65,7 @@ class PacedModel:
     """`calls` has each call's prompt, body, headers, token counts (in, out), start and end."""
 
     context_tokens = 32_768
+    tls = None
 
     def __init__(self, respond: Callable[[str, dict], str], speed=1.0, port=0, host="127.0.0.1"):
         self.respond, self.speed, self.host, self.port = respond, speed, host, port
@@ -77,10 +78,12 @@ class PacedModel:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        listening = asyncio.start_server(self._serve, self.host, self.port, backlog=1024)
+        listening = asyncio.start_server(
+            self._serve, self.host, self.port, backlog=1024, ssl=self.tls
+        )
         self._server = asyncio.run_coroutine_threadsafe(listening, self._loop).result()
         self.port = self._server.sockets[0].getsockname()[1]
-        self.url = f"http://{self.host}:{self.port}"
+        self.url = f"http{'s' * bool(self.tls)}://{self.host}:{self.port}"
         return self
 
     def __exit__(self, *_):
@@ -143,7 +146,9 @@ class PacedModel:
             else:
                 choice = _choice(finish, message={"role": "assistant", "content": "".join(tokens)})
                 about = {"id": "chatcmpl-0", "object": "chat.completion", "created": 0}
-                exchange.reply(about | {"model": MODEL, "choices": [choice], "usage": usage})
+                exchange.reply(
+                    about | {"model": body["model"], "choices": [choice], "usage": usage}
+                )
         finally:
             self.active -= 1
             call["end"] = time.time()

@@ -92,6 +92,7 @@ def test_markers_leave_tidy_text(written, expected):
         (C.replace("Citations: 0", "Citations: 1,750"), "2"),
         (C[:8] + " readily available" + C[10:], "2"),
         (f"[{C[1:10]}]", "2"),
+        (f"{C[:13]}[A Team](https://example.org/) | 2019 | Citations: 0]", "2"),
         ("[Nunez-O'Hara et al. | 2019 | Citations: 0]", "2"),
         ("[Li et al. | 2021 | Citations: 0]", "?"),  # either of two
         (C[:10] + A[10:], "?"),  # one paper's id and another's author
@@ -239,7 +240,7 @@ def test_astabriefs_own_output(data):
 @pytest.mark.data
 def test_real_reports_keep_their_words_and_leave_no_key_in_them(data):
     path = data / "scholarqa-cs2/reports/test_qwen3_8b_sft.json.gz"
-    markers = re.compile(r"\[\d{4}[^\]]*\|[^\]]*\]|<Model name[^>]*>|\(LLM Memory\)|TLDR;")
+    markers = re.compile(r"\[\d{4}[^\]|]*\|.*?\d\]|<Model name[^>]*>|\(LLM Memory\)|TLDR;")
     for report in json.loads(gzip.decompress(path.read_bytes())):
         text = "\n".join(section["text"] for section in report["response"]["sections"])
         written = text_of(parse(f"SECTION; All\n{text}"))

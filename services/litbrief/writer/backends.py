@@ -37,7 +37,7 @@ class Backends:
                 "set LITBRIEF_THINKING_INTERNAL=true",
                 reason="EXTERNAL_NOT_ALLOWED",
             )
-        client = await self.client(endpoint)
+        client = await self._client(endpoint)
         salt = self._vouchers.derive("cache:" + caller().user)
         server = await client.server(fresh=fresh)
         return Model(client, server, salt, self._settings.max_output_tokens)
@@ -54,8 +54,7 @@ class Backends:
             backend.healthy = True
         return backend
 
-    async def client(self, endpoint: Endpoint) -> "Client":
-        """Making one sends nothing."""
+    async def _client(self, endpoint: Endpoint) -> "Client":
         async with self._making:
             if endpoint not in self._clients:
                 self._clients[endpoint] = await asyncio.to_thread(self._new_client, endpoint)
@@ -66,6 +65,6 @@ class Backends:
             await client.close()
 
     def _new_client(self, endpoint: Endpoint) -> "Client":
-        from litbrief.writer.model.client import Client
+        from litbrief.writer.model.client import Client  # slow, so only on first need
 
         return Client(endpoint, self._settings)

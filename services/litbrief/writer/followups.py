@@ -67,8 +67,6 @@ async def extend(request: WriteRequest, composer: Composer) -> Events:
                 elif event.HasField("title"):  # what is new comes next
                     while held:
                         yield held.pop(0)
-                elif event.HasField("section") and not event.section.title:
-                    yield Event(section=Section(title=title_for(request.question)))
                 else:
                     yield event
     for event in held:
@@ -136,8 +134,14 @@ def _named_sections(request: WriteRequest, default: Iterable[int]) -> set[int]:
     return named
 
 
-def _unchanged(parent: Report, sections: Iterable[Section]) -> list[Event]:
-    return [Event(title=parent.title), *(Event(section=section) for section in sections)]
+def _unchanged(parent: Report, sections: Sequence[Section]) -> list[Event]:
+    still_cut = parent.sections and parent.sections[-1] in sections
+    notices = [each for each in parent.notices if still_cut and each.kind == Notice.KIND_CUT_OFF]
+    return [
+        *(Event(notice=each) for each in notices),
+        Event(title=parent.title),
+        *(Event(section=section) for section in sections),
+    ]
 
 
 def _revised(

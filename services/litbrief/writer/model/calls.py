@@ -58,9 +58,12 @@ def request_body(call: Call, server: "Server", cache_salt: str | None) -> dict[s
     return body | {name: optional[name] for name in offered if optional[name] is not None}
 
 
-def refused_field(body: dict[str, Any], message: str) -> str | None:
+def refused_field(body: dict[str, Any], server: "Server", message: str) -> str | None:
     """The optional field that a server's refusal names. Hosted services each take others."""
-    optional = [name for name in body if name not in ("model", "messages", "stream")]
+    needed = ["model", "messages", "stream"]
+    if server.engine == "vllm":  # its refusals can quote the request, and users must stay apart
+        needed.append("cache_salt")
+    optional = [name for name in body if name not in needed]
     if "max_completion_tokens" not in message and "max_tokens" in optional:
         optional.remove("max_tokens")  # it is the value that is refused, not the field
     return next((name for name in optional if name in message), None)

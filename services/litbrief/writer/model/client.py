@@ -1,5 +1,6 @@
 """A model behind the OpenAI chat route, which vLLM, TGI, llama.cpp and hosted services share."""
 
+import asyncio
 import json
 import ssl
 import time
@@ -19,46 +20,74 @@ from litbrief.writer.model.server import Server, discover
 from litbrief.writer.settings import WriterSettings
 
 _REDISCOVER_SECONDS = 60
+_PAUSE_PER_STREAM, _LONGEST_PAUSE = 0.0007, 0.15
 _NATURAL_ENDS = ("stop", "eos_token", "stop_sequence", "end_turn")
 
 
 class Client:
-    """Making one reads certificates, so do it off the event loop."""
-
     def __init__(self, endpoint: Endpoint, settings: WriterSettings) -> None:
-        self.endpoint = endpoint
+        self.endpoint, self._settings = endpoint, settings
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         key = endpoint.api_key and endpoint.api_key.get_secret_value()
         self._http = httpx2.AsyncClient(
             headers={"authorization": f"Bearer {key}"} if key else {},
-            verify=_tls(endpoint, settings),
+            verify=self._tls,
             # A proxy from the environment would carry questions out of the site.
             trust_env=endpoint.external,
-            timeout=httpx2.Timeout(settings.model_timeout_seconds, connect=5),
+            timeout=httpx2.Timeout(settings.model_timeout_seconds, connect=10),
             # Idle connections are not kept: a server may close one just as it is reused.
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
         )
         self._server: Server | None = None
+        self._discovery: asyncio.Task[Server] | None = None
         self._discovered = 0.0
+        self._streams = 0
 
     async def close(self) -> None:
+        if self._discovery:
+            self._discovery.cancel()
         await self._http.aclose()
 
     async def server(self, *, fresh: bool = False) -> Server:
-        known = self._server
-        if known and not fresh and time.monotonic() < self._discovered + _REDISCOVER_SECONDS:
-            return known
+        if self._server and not fresh and time.monotonic() < self._discovered + _REDISCOVER_SECONDS:
+            return self._server
+        if (
+            self._discovery is None or self._discovery.done()
+        ):  # reports that start together share it
+            self._discovery = asyncio.create_task(self._discover())
+        return await asyncio.shield(self._discovery)
+
+    async def _discover(self) -> Server:
+        await asyncio.to_thread(self._load_certificates)  # they may have been rotated
         try:
             with self._reaching():
                 found = await discover(self._http, self.endpoint)
         except Error as error:
             FAILURES.labels("probe", error.reason).inc()
             raise
+        known = self._server
         if known and known.model == found.model:  # keep what its replies have taught
             found.refused_fields = known.refused_fields
             found.reasons_unannounced = known.reasons_unannounced
             found.context_tokens = found.context_tokens or known.context_tokens
         self._server, self._discovered = found, time.monotonic()
         return found
+
+    def _load_certificates(self) -> None:
+        if not self.endpoint.url.lower().startswith("https:"):
+            return
+        settings, inside = self._settings, not self.endpoint.external
+        try:
+            if inside and settings.model_tls_ca:
+                self._tls.load_verify_locations(settings.model_tls_ca)
+            else:
+                self._tls.load_default_certs()
+            if inside and settings.model_tls_cert:
+                self._tls.load_cert_chain(settings.model_tls_cert, settings.model_tls_key)
+        except OSError as error:
+            raise FailedPrecondition(
+                f"cannot use the LITBRIEF_MODEL_TLS_* files: {error}", reason="BAD_SETTING"
+            ) from None
 
     async def count_tokens(self, server: Server, text: str) -> int | None:
         """By the model's own tokeniser, where the server offers it."""
@@ -77,7 +106,7 @@ class Client:
     async def stream(self, server: Server, call: Call, cache_salt: str) -> AsyncGenerator[str]:
         """The reply's text. Closing the generator closes the connection, which frees the model."""
         outside = self.endpoint.external
-        with observed(call, server) as observation, self._reaching():
+        with observed(call, server) as observation, self._reaching(), self._counted():
             headers = {} if outside else telemetry.trace_headers(observation.span)
             while True:
                 body = request_body(call, server, None if outside else cache_salt)
@@ -90,7 +119,7 @@ class Client:
                         break
                     await reply.aread()
                 error = refusal(self.endpoint, reply.status_code, reply.text)
-                field = error.reason == "MODEL_REFUSED" and refused_field(body, str(error))
+                field = error.reason == "MODEL_REFUSED" and refused_field(body, server, str(error))
                 if not field:
                     raise error
                 server.refused_fields.add(field)
@@ -100,7 +129,7 @@ class Client:
     async def _read(self, reply: httpx2.Response, observation: Observation) -> AsyncGenerator[str]:
         finish, begun = None, False
         usage: dict[str, Any] = {}
-        async for line in _lines(reply):
+        async for line in self._lines(reply):
             # llama.cpp has sent its errors under a field name of their own.
             name, _, data = line.partition(b":")
             if name not in (b"data", b"error") or data.strip() in (b"", b"[DONE]"):
@@ -121,6 +150,20 @@ class Client:
             )
         observation.finished(finish, usage)
 
+    async def _lines(self, reply: httpx2.Response) -> AsyncGenerator[bytes]:
+        """Split as bytes: to `str.splitlines`, a U+2028 inside an event's JSON would end a line."""
+        rest, asked = b"", time.monotonic()
+        async for received in reply.aiter_bytes():
+            caught_up = time.monotonic() - asked > 0.001
+            *lines, rest = (rest + received).split(b"\n")
+            for line in lines:
+                yield line
+            if caught_up:
+                # Waking for a token costs five times what parsing it does, so when there are
+                # many streams, tokens are left to gather in the socket.
+                await asyncio.sleep(min(_LONGEST_PAUSE, self._streams * _PAUSE_PER_STREAM))
+            asked = time.monotonic()
+
     def _chunk(self, data: bytes, *, failed: bool) -> dict[str, Any]:
         text = data.decode(errors="replace")
         try:
@@ -132,34 +175,17 @@ class Client:
         return chunk
 
     @contextmanager
+    def _counted(self) -> Iterator[None]:
+        self._streams += 1
+        try:
+            yield
+        finally:
+            self._streams -= 1
+
+    @contextmanager
     def _reaching(self) -> Iterator[None]:
         try:
             yield
         except (httpx2.RequestError, ssl.SSLError) as error:
             self._discovered = float("-inf")  # it may come back as another model
             raise unreachable(self.endpoint, error) from None
-
-
-async def _lines(reply: httpx2.Response) -> AsyncGenerator[bytes]:
-    """Split as bytes: to `str.splitlines`, a U+2028 inside an event's JSON would end a line."""
-    rest = b""
-    async for received in reply.aiter_bytes():
-        *lines, rest = (rest + received).split(b"\n")
-        for line in lines:
-            yield line
-
-
-def _tls(endpoint: Endpoint, settings: WriterSettings) -> ssl.SSLContext:
-    if not endpoint.url.lower().startswith("https:"):
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # unused, and quick to make
-    if endpoint.external:
-        return ssl.create_default_context()
-    try:
-        context = ssl.create_default_context(cafile=settings.model_tls_ca)
-        if settings.model_tls_cert:
-            context.load_cert_chain(settings.model_tls_cert, settings.model_tls_key)
-    except OSError as error:
-        raise FailedPrecondition(
-            f"cannot use the LITBRIEF_MODEL_TLS_* files: {error}", reason="BAD_SETTING"
-        ) from None
-    return context

@@ -11,7 +11,7 @@ from litbrief.writer.model.failures import refusal
 
 Engine = Literal["vllm", "llama.cpp", "tgi", "other"]
 
-_PROBE_SECONDS = 5
+_PROBE_SECONDS = 10
 
 
 @dataclass
