@@ -6,6 +6,8 @@ import tarfile
 import zipfile
 
 from litbrief.reading import read
+from litbrief.reading.files import UNEXPECTED
+from litbrief.v1.library_pb2 import Problem
 from tests.support.pdfs import draw_pdf, make_pdf
 
 RIVERS = (
@@ -163,7 +165,9 @@ def tarred(members, mode="w:gz"):
 
 
 def papers_in(path):
-    return list(read(path, path.name))
+    found = list(read(path, path.name))
+    assert not any(isinstance(each, Problem) and UNEXPECTED in each.message for each in found)
+    return found
 
 
 def text_of(paper):

@@ -65,6 +65,12 @@ def test_an_archive_past_its_limits_is_refused(refusal, pack, name, limits):
     assert refusal(pack({"a.txt": RIVERS}), name, limits=limits).reason == "TOO_LARGE"
 
 
+def test_a_fault_in_one_parser_spoils_no_other_member(items, monkeypatch):
+    monkeypatch.setattr("litbrief.reading.pdf.parse", lambda *_: 1 / 0)
+    problem, paper = items(zipped({"a.pdf": GOOD, "b.txt": RIVERS}), "a.zip")
+    assert (problem.location, text_of(paper)) == ("a.pdf", RIVERS)
+
+
 def test_a_tar_that_is_cut_short_says_so(items):
     content = tarred({"a.txt": RIVERS, "b.txt": RIVERS}, mode="w")
     paper, problem = items(content[:1100], "a.tar")

@@ -92,8 +92,9 @@ def test_xml_entities_are_never_resolved(items, tmp_path):
         (zipped({"a": "b" * 20_000}), "a.docx", "TOO_LARGE"),
         ("x" * 20_000, "a.txt", "TOO_LARGE"),
         (b"\xd0\xcf" + "EncryptedPackage".encode("utf-16-le"), "a.docx", "PASSWORD_PROTECTED"),
+        ("It rose." + "<b>" * 3_000, "a.html", "DAMAGED_FILE"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_unreadable_file_is_refused_with_its_cause(refusal, content, filename, reason):
     assert refusal(content, filename, limits=Limits(max_member_bytes=10_000)).reason == reason

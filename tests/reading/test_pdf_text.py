@@ -102,7 +102,7 @@ def test_raised_citations_go_and_exponents_stay(items):
         (["short-", "and long-term"], "", "short- and long-term"),
         (["COVID-", "19"], "", "COVID-19"),
         (["M¨uller and Sto¨ck"], "", "Müller and Stöck"),
-        (["+e \x0crst dose"], "+is \x0celd", "The first dose"),
+        (["+e \ue00crst dose"], "+is \ue00celd", "The first dose"),
         (["5 \uf06dg at \x015 degrees"], "", "5 μg at \ufffd5 degrees"),
         (["川の水位が", "上がった。"], "", "川の水位が上がった。"),
     ],
@@ -118,9 +118,9 @@ def test_a_thesis_with_a_nearly_blank_cover_is_read(items):
 
 def test_japanese_is_cut_at_its_sentences(items):
     sentence = "春になると雪が解けて川の水位が大きく上がることが分かった。"
-    [paper] = items(pdf(sentence * 60, sentence * 60, "三ページ目には魚の減少を記す。"), "a.pdf")
+    [paper] = items(pdf(sentence * 70, sentence * 70, "三ページ目には魚の減少を記す。"), "a.pdf")
     assert all(len(each.text) <= 1500 and each.text.endswith("。") for each in paper.passages)
-    assert "".join(each.text for each in paper.passages[:-1]) == sentence * 120
+    assert "".join(each.text for each in paper.passages[:-1]) == sentence * 140
     assert (paper.passages[-1].page, paper.passages[-1].text) == (
         3,
         "三ページ目には魚の減少を記す。",

@@ -8,7 +8,8 @@ from litbrief.reading.superscripts import RAISED
 from litbrief.v1.paper_pb2 import Author
 
 SEPARATORS = re.compile(
-    r"[,;|·•&*∗†‡§¶#✉、，⁰¹²³⁴-⁹\d\x00-\x1f\ue000-\uf8ff\ufffd()]|\b(?:and|AND|und|et|[Bb]y)\b| {3,}"
+    r"[,;|·•&*∗†‡§¶#✉、，⁰¹²³⁴-⁹\d\x00-\x1f\ue000-\uf8ff\ufffd()]"
+    r"|\b(?:and|AND|und|et|[Bb]y)\b| {3,}"
 )
 _HONOURS = re.compile(
     r"\b(?:(?:Senior |Student |Life )?(?:Member|Fellow), IEEE|(?:Ph\.?D|M\.D|MD|MSc|MPH|BSc|MBBS"

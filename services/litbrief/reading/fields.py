@@ -44,17 +44,17 @@ def metadata(
     """Clean metadata from raw values, any of which may be None. `others` are plain text fields."""
     address = _line(url)
     linked = address if re.match(r"https?://(?:dx\.)?doi\.org/", address) else ""
-    is_count = isinstance(citation_count, int) and 0 <= citation_count < 2**31
+    count = citation_count if isinstance(citation_count, int) else -1
     return Metadata(
         title=_line(title),
         authors=[author for author in authors if author.family],
         year=year_in(_line(year)),
         doi=doi_in(_line(doi, markup=False)) or doi_in(linked),
         url=address if re.match(r"https?://\S+$", address) else "",
-        citation_count=citation_count if is_count and isinstance(citation_count, int) else None,
+        citation_count=count if 0 <= count < 2**31 else None,
         subjects=dict.fromkeys(filter(None, map(_line, subjects))),
         pages=re.sub(r"\s*[-–—]+\s*", "-", _line(pages)).strip("-"),
-        **{name: _line(value) for name, value in others.items()},  # type: ignore[arg-type]
+        **{name: _line(value) for name, value in others.items()},
     )
 
 
@@ -63,7 +63,7 @@ def overlaid(found: Metadata, stated: Metadata) -> Metadata:
     merged = Metadata()
     merged.CopyFrom(found)
     for field, _ in stated.ListFields():
-        merged.ClearField(field.name)
+        merged.ClearField(field.name)  # type: ignore[arg-type]
     merged.MergeFrom(stated)
     return merged
 

@@ -11,6 +11,7 @@ from litbrief.reading.passages import cut, tidy
 from litbrief.v1.library_pb2 import Problem, Selection
 from litbrief.v1.paper_pb2 import Metadata
 
+UNEXPECTED = "its parser failed"
 _DEFAULT_LIMITS = Limits()
 
 
@@ -37,10 +38,12 @@ def read(
                 continue
             try:
                 yield _paper(record, filename, selection, limits)
-            except InvalidArgument as error:
-                if not kind.bulk:
+            except Exception as error:  # Even a fault in a parser must cost only this record.
+                if not kind.bulk or isinstance(error, MemoryError):
                     raise
-                yield Problem(location=tidy(record.location), message=tidy(str(error)))
+                is_named = isinstance(error, InvalidArgument)
+                cause = str(error) if is_named else f"{UNEXPECTED} ({type(error).__name__})"
+                yield Problem(location=tidy(record.location), message=tidy(cause))
 
 
 def linked_files(path: Path) -> Iterator[tuple[Path, Metadata]]:

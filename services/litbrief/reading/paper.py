@@ -25,7 +25,7 @@ class Paper:
 @dataclass(frozen=True)
 class Limits:
     max_pages: int = 5_000
-    max_ocr_pages: int = 100
+    max_ocr_pages: int = 30
     max_member_bytes: int = 512 * MIB
     """The most that one document may unpack to."""
     max_members: int = 2_000_000

@@ -8,8 +8,9 @@ _NUMBERING = re.compile(
     r"^\W*(?:(?:\d+(?:\.\d+)*|[IVX]+(?=\.)|[A-Z](?=\.)(?:\.\d+)*)[.)|\s]+)?\W*?"
 )
 _REFERENCES = (
-    r"(?:(?:supplementary|selected|additional|methods) )?references(?: list| cited| and (?:notes?|links))?|(?:literature|works) cited"
-    r"|reference list|notes and references|bibliogra(?:phy|phie|fia)|referencias(?: \w+)?|literatura citada"
+    r"(?:(?:supplementary|selected|additional|methods) )?references"
+    r"(?: list| cited| and (?:notes?|links))?|(?:literature|works) cited|literatura citada"
+    r"|reference list|notes and references|bibliogra(?:phy|phie|fia)|referencias(?: \w+)?"
     r"|literatur(?:verzeichnis)?|(?:参考|引用)?文献"
 )
 _APPARATUS = (
@@ -21,11 +22,14 @@ _APPARATUS = (
     r"|funding(?: sources?| information)?|financial (?:support|disclosure)|orcid(?: ids?)?"
     r"|(?:data|code) (?:availability|accessibility)|availability of data(?: and materials?)?"
     r"|(?:supporting|supplementa(?:ry|l)|additional) (?:information|materials?|data|files?)"
-    r"|associated content|publisher'?s note|dedication|credit author|endnotes|footnotes|generative ai|(?:list of )?abbreviations"
-    r"|consent (?:for publication|to participate)|(?:author )?key ?words|ccs concepts|grant disclosures|(?:table of )?contents"
+    r"|associated content|publisher'?s note|dedication|credit author|endnotes|footnotes"
+    r"|generative ai|(?:list of )?abbreviations"
+    r"|consent (?:for publication|to participate)|(?:author )?key ?words|ccs concepts"
+    r"|grant disclosures|(?:table of )?contents"
 )
 _USUAL = (
-    r"(?:research|review|original) (?:article|paper)|abstract|summary|introduction|background|(?:materials? and )?methods|results"
+    r"(?:research|review|original) (?:article|paper)|abstract|summary|introduction|background"
+    r"|(?:materials? and )?methods|results"
     r"|(?:results and )?discussion|conclusions?|resum[oe]n?|introducao|introduccion"
 )
 _KINDS = re.compile(

@@ -19,10 +19,14 @@ _ENCRYPTED, _NAMED_IN_UTF8 = 0x1, 0x800
 
 
 def records(stream: IO[bytes], limits: Limits) -> Iterator[Record]:
-    with zipfile.ZipFile(stream) as archive:
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (NotImplementedError, ValueError):
+        raise damaged("the archive is damaged") from None
+    with archive:
         every = archive.infolist()
         check_size(len(every), sum(member.file_size for member in every), limits)
-        members = [each for each in every if not (each.is_dir() or is_system_file(_name(each)))]
+        members = [each for each in every if _is_file(_name(each))]
         loans = dict(_loans(archive, members, limits))
         lent = dict(loans.values())
         for member in members:
@@ -62,6 +66,10 @@ def _find(link: str, folder: str, pdfs: defaultdict[str, set[str]]) -> str | Non
         return relative
     matches = [name for name in namesakes if link.endswith("/" + "/".join(name.split("/")[-2:]))]
     return matches[0] if len(matches) == 1 else None
+
+
+def _is_file(name: str) -> bool:
+    return not (name.endswith("/") or is_system_file(name))
 
 
 def _name(member: zipfile.ZipInfo) -> str:

@@ -9,7 +9,7 @@ from lxml import etree, html
 
 from litbrief.reading.documents.outline import Outline, byline
 from litbrief.reading.fields import metadata, person
-from litbrief.reading.paper import Draft, Limits, no_text
+from litbrief.reading.paper import Draft, Limits, damaged, no_text
 from litbrief.reading.sections import is_usual
 from litbrief.reading.streams import decode
 from litbrief.reading.superscripts import DOWN, UP
@@ -33,11 +33,15 @@ def parse(content: bytes, limits: Limits) -> Draft:
 
 
 def parse_text(text: str) -> Draft:
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     try:
-        parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-        root = html.document_fromstring(text.encode(), parser)
+        root: Any = html.document_fromstring(text.encode(), parser)
     except etree.ParserError:
         raise no_text() from None
+    if parser.error_log.filter_from_fatals():
+        raise damaged("the HTML is nested too deeply to be read")
     found = _stated(root)
     content = max(root.xpath("//article") or root.xpath("//main") or [root], key=_length)
     blocks = [(tag, words) for tag, words in _blocks(content) if words.strip()]
@@ -96,7 +100,7 @@ def _blocks(content: Any) -> Iterator[tuple[str, str]]:
             pieces += [{"sup": DOWN, "br": " "}.get(tag, ""), element.tail or ""]
         elif element is not content and _is_not_prose(element):
             pieces.append(UP if tag == "sup" else "")
-            walk.skip_subtree()  # type: ignore[attr-defined]
+            walk.skip_subtree()
         else:
             pieces += [UP if tag == "sup" else "", element.text or ""]
 

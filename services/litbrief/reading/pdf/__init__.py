@@ -97,6 +97,5 @@ def _check_ocr_can_read(count: int, limits: Limits) -> None:
     if not ocr.is_installed():
         raise no_text("the PDF has no readable text; to read scans, install litbrief[ocr]")
     if count > limits.max_ocr_pages:
-        raise too_large(
-            f"the PDF has {counted(count, 'scanned page')}; OCR reads up to {limits.max_ocr_pages:,}"
-        )
+        scanned = counted(count, "scanned page")
+        raise too_large(f"the PDF has {scanned}; OCR reads up to {limits.max_ocr_pages:,}")

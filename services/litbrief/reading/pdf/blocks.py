@@ -18,7 +18,7 @@ Extent = tuple[float, float]
 
 _SENTENCE_END = re.compile(r"[.!?。！？．][\"'”’)\]」]*$")
 # Page numbers, and the figures in tables and charts, are not.
-_WORTH_A_BLOCK = re.compile(r"[^\W\d_]{2}|\.$|^10\.\d+/|\(\d{4}\) \d")
+_WORTH_A_BLOCK = re.compile(r"[^\W\d_]{2}|[.。]$|^10\.\d+/|\(\d{4}\) \d")
 _OWN_BLOCK = re.compile(r"©|Copyright ©|Key ?words\b|KEY ?WORDS\b")
 _OPEN_BLOCKS = 12
 _MARGIN_SHARE = 0.2
@@ -101,7 +101,7 @@ def _gather(page: Page, body: Style) -> list[Block]:
     for line in page.lines:
         for block in blocks[: -_OPEN_BLOCKS - 1 : -1]:
             last = block.lines[-1]
-            if line.left < last.right and last.left < line.right and _continues(block, line, body):
+            if line.left < last.right and last.left <= line.right and _continues(block, line, body):
                 block.size = line.size if line.size == body.size else block.size
                 block.lines.append(line)
                 block.left, block.right = min(block.left, line.left), max(block.right, line.right)

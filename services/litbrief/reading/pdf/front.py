@@ -19,7 +19,8 @@ from litbrief.v1.paper_pb2 import Author
 _NOT_A_TITLE = re.compile(
     r"(?:(?:original|research|review|regular|short|brief|full|open|data)\W*)*"
     r"(?:articles?|papers?|research|reviews?|reports?|access|letters?|communications?|editorial)?$"
-    r"|(?:the )?(?:\w+ ){0,2}(?:journal|proceedings|transactions|annals) o[fn] |arxiv:|www\.|https?:"
+    r"|(?:the )?(?:\w+ ){0,2}(?:journal|proceedings|transactions|annals) o[fn] "
+    r"|arxiv:|www\.|https?:"
     r"|(?:accepted|author)\W*manuscript|\w+ public access|(?:the )?university of \w+$",
     re.IGNORECASE,
 )
@@ -36,7 +37,7 @@ class Front:
     """The blocks that hold the title and the authors."""
 
     def covers(self, block: Block) -> bool:
-        """Whether `block` is the title, the authors, the masthead, or the title as a running head."""
+        """Whether `block` is the title, the authors, the masthead or a lone running head."""
         if block.page == self.page:
             is_masthead = (
                 self.authors and block.bottom < self.blocks[0].top and len(block.lines) < 5

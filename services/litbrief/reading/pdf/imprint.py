@@ -18,14 +18,16 @@ _YEAR = f"({YEAR.pattern})"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"(?:\d{{1,2}}(?:st|nd|rd|th)? ?)?(?:{_MONTH} ?)?(?:\d{{1,2}}(?:st|nd|rd|th)?,? ?)?{_YEAR}"
 _CITES_ITSELF = re.compile(
-    r"\W*(?:citation|(?:how )?to cite|(?:please )?cite (?:this|as)|como citar|ACM Reference)", re.I
+    r"\W*(?:citation|(?:how )?to cite|(?:please )?cite (?:this|as)|como citar|ACM Reference)",
+    re.IGNORECASE,
 )
 # In order of trust: the volume's year is the one by which a paper is cited.
 _YEAR_MARKS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"\({_YEAR}\),? \d+|\d \({_YEAR}\)|\b{_YEAR} ?[;,] ?\d+ ?[:,(]|\bvolume {_YEAR}"
-        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol|[\d)]: ?\d+[-–]\d+, {_YEAR}",
+        rf"|\b(?:vol(?:ume)?\b|v\. ?\d)[^©]{{0,40}}[ (]{_YEAR}|{_YEAR} ?\| ?vol"
+        rf"|[\d)]: ?\d+[-–]\d+, {_YEAR}",
         rf"(?:published|publication|available|posted)(?: online| on| date)?:? ?{_DATE}",
         rf"(?:©|\(c\)|copyright|ⓒ|\bc(?= \d))\W{{0,4}}(?:the authors?(?:\(s\))?,? )?{_YEAR}",
     )
@@ -43,7 +45,7 @@ _ARXIV_STAMP = re.compile(
 )
 _PREPRINT = re.compile(
     r"\bpre-?print\b|submitted to|under review|manuscript submitted|not peer.reviewed|\bdraft\b",
-    re.I,
+    re.IGNORECASE,
 )
 _PREPRINT_DOIS = (
     "10.1101/",
@@ -70,9 +72,11 @@ _VENUE_MARKS = [
     re.compile(pattern)
     for pattern in (
         r"^(Proceedings of [^,]{5,150})",
-        rf"(?:^|al\.? /? ?|This: )({_NAME})[,.]? (?:\| )?(?:\(?{YEAR.pattern}\)?[,;]? ?\d|\d+ \({YEAR.pattern}|\d+\(\d+\):)",
+        rf"(?:^|al\.? /? ?|This: )({_NAME})[,.]? (?:\| )?"
+        rf"(?:\(?{YEAR.pattern}\)?[,;]? ?\d|\d+ \({YEAR.pattern}|\d+\(\d+\):)",
         rf"^({_NAME})(?:,| \|) (?:www\.|https://doi|DOI|Vol|VOL)",
-        r"^((?:[A-Z]\w+ ){0,3}Journal of(?: [A-Z]\w+| and| of| the)+|Frontiers in(?: [A-Z]\w+| and)+)$",
+        r"^((?:[A-Z]\w+ ){0,3}Journal of(?: [A-Z]\w+| and| of| the)+)$",
+        r"^(Frontiers in(?: [A-Z]\w+| and)+)$",
     )
 ]
 _MARK_CHARS = 700

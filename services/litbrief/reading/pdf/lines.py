@@ -22,6 +22,8 @@ WIDE_SPACE = "   "
 """What stands for a gap too wide to be a space between words."""
 
 _FONT_NAME_BYTES = 128
+# TeX's fonts keep ligatures at codes that Python takes for white space.
+_NOT_SPACES = {code: 0xE000 + code for code in b"\x0b\x0c\r\x1c\x1d\x1e\x1f"}
 _CAPITALISED = re.compile(r"[A-Z][^\W\d_]{2,}")
 _SUBSET_TAGS = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _SPACE, _LETTER, _DIGIT, _OTHER = range(4)
@@ -224,7 +226,8 @@ def _join(runs: list[Line]) -> list[Line]:
 
 def _plain(text: str) -> str:
     """`text` with its surrogates paired, and its hyphens and spaces as they are printed."""
-    text = text.replace("\r\n", " ").replace("\t", " ").strip()
+    text = text.replace("\r\n", " ").replace("\t", " ")
+    text = (text if text.isprintable() else text.translate(_NOT_SPACES)).strip()
     if text.endswith(("\x02", "\ufffe")):  # PDFium's marks for a hyphen that ends a line
         text = text[:-1] + "-"
     if text.isascii():

@@ -47,7 +47,7 @@ def _lines(result: Any, scale: float) -> list[Line]:
         boxes, (heights / np.median(heights)).tolist(), result.txts, result.scores, strict=True
     ):
         size = _BODY_SIZE if ratio < 1.35 else round(_BODY_SIZE * ratio)
-        if lines and _BODY_SIZE < size and 0.75 < size / lines[-1].size < 1.1:
+        if lines and size > _BODY_SIZE and 0.75 < size / lines[-1].size < 1.1:
             size = max(lines[-1].size, _BODY_SIZE)
         (left, top), (right, bottom) = box.min(axis=0).tolist(), box.max(axis=0).tolist()
         if score > _LEGIBLE and text.strip():

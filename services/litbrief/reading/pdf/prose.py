@@ -12,15 +12,17 @@ from litbrief.reading.sections import is_apparatus, is_references, is_usual, unn
 from litbrief.reading.superscripts import UP, resolve
 
 _CAPTION = re.compile(
-    r"\d{0,3}(?:(?:Supplementary|Extended Data) )?(?i:fig(?:ure|ura)?|table|tabela|tabla|scheme|chart"
-    r"|quadro|algorithm|listing|図|表)\.? ?[A-Z]?(?:\d+|[IVX]+)(?:\.\d+)?(?:\s*[.:|–—-]|\s+[A-Z(]|$)"
+    r"\d{0,3}(?:(?:Supplementary|Extended Data) )?"
+    r"(?i:fig(?:ure|ura)?|table|tabela|tabla|scheme|chart|quadro|algorithm|listing|図|表)\.? ?"
+    r"[A-Z]?(?:\d+|[IVX]+)(?:\.\d+)?(?:\s*[.:|–—-](?!\d)|\s+[A-Z(]|$)"
     r"|(?:Notes?|Sources?|Fonte|Nota|Abbreviations?) ?:"
 )
 _NOTICE_OPENING = re.compile(
     r"\W{0,3}(?:©|copyright\b\W*(?:\d|$)|key ?-?words?\b|index terms|palavras.chave|palabras clave"
     r"|(?:received|accepted|published|submitted)(?: online| on)?:? (?:\w+\.? )?\d|citation:"
     r"|correspond(?:ence|ing author)s?(?::| should| to| and)|(?:academic |handling )?editors?:"
-    r"|(?:how to )?cite this|como citar|e-?mail\b.{0,12}:|ccs concepts|additional key words|authors’ addresses|acm reference|jel\b)",
+    r"|(?:how to )?cite this|como citar|e-?mail\b.{0,12}:|ccs concepts"
+    r"|additional key words|authors’ addresses|acm reference|jel\b)",
     re.IGNORECASE,
 )
 _NOTICE_PHRASES = (
@@ -153,8 +155,10 @@ class _Reader:
             return False
         numbered = bool(_NUMBERED.match(text))
         words = text.split()
-        is_clause = len(words) > 7 and block.size < 1.04 * body.size and not numbered
-        if words[-1] in _LINKING_WORDS or (is_clause and self.flows and self.flows[-1].is_open):
+        is_clause = words[-1] in _LINKING_WORDS or (
+            len(words) > 7 and self.flows and self.flows[-1].is_open
+        )
+        if is_clause and block.size < 1.04 * body.size and not numbered:
             return False
         return (
             bool(_WORD.search(text))

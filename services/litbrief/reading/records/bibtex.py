@@ -7,8 +7,9 @@ from functools import partial
 from itertools import pairwise
 from typing import IO
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares import names
+from bibtexparser.model import Entry
 
 from litbrief.reading.fields import author, metadata, person
 from litbrief.reading.paper import Draft, Limits, Record, damaged
@@ -34,17 +35,17 @@ def records(stream: IO[bytes], limits: Limits) -> Iterator[Record]:
         kind = _KIND.findall(chunk[:100] + "@entry")[0].lower()
         chunk = chunk[chunk.index("@") :]
         if kind == "string":
-            for each in bibtexparser.parse_string(chunk, parse_stack=[]).strings:
+            for each in parse_string(chunk, parse_stack=[]).strings:
                 strings[each.key.lower()] = _value(each.value, strings)[:1_000]
         elif kind not in ("comment", "preamble"):
             yield Record(f"line {line}", partial(_draft, chunk, strings, limits))
 
 
 def _draft(chunk: str, strings: dict[str, str], limits: Limits) -> Draft:
-    library = bibtexparser.parse_string(within(chunk, limits.max_record_bytes), parse_stack=[])
+    library = parse_string(within(chunk, limits.max_record_bytes), parse_stack=[])
     # An entry that repeats a field counts as failed, but is whole.
     blocks = [*library.entries, *(each.ignore_error_block for each in library.failed_blocks)]
-    entry = next((each for each in blocks if isinstance(each, bibtexparser.model.Entry)), None)
+    entry = next((each for each in blocks if isinstance(each, Entry)), None)
     if entry is None:
         raise damaged("the entry is not valid BibTeX; check its braces and commas")
     raw = {each.key.lower(): _value(each.value, strings) for each in reversed(entry.fields)}

@@ -49,7 +49,10 @@ def _beir(record: Fields) -> Draft:
         title=record.get("title"),
         authors=map(_csl_name, authors) if isinstance(authors, list) else (),
         external_id=record.get("_id", record.get("id")),
-        **{key: about.get(key) for key in ("year", "venue", "doi", "url")},
+        year=about.get("year"),
+        venue=about.get("venue"),
+        doi=about.get("doi"),
+        url=about.get("url"),
     )
     return Draft(found, [Paragraph(_text(record["text"]))], full_text=False)
 

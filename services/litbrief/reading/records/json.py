@@ -3,13 +3,14 @@
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
 
 import ijson
 
-from litbrief.reading.paper import Draft, Limits, Record, damaged
+from litbrief.reading.paper import Draft, Limits, Record, damaged, unsupported
 from litbrief.reading.records.corpora import draft
 from litbrief.reading.streams import Metered, as_text, buffered, lines, within
 
@@ -19,6 +20,8 @@ def records(stream: IO[bytes], limits: Limits) -> Iterator[Record]:
     source = Metered(as_text(stream), limit, "a record")
     reader = buffered(source)
     opening = reader.peek().lstrip()
+    if re.match(rb"\[\s*[^\s{\]]", opening):
+        raise unsupported("the JSON is not a list of records")
     if opening.startswith(b"[") or opening.partition(b"\n")[0].strip() == b"{":
         prefix = "item" if opening.startswith(b"[") else ""
         try:
