@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import AsyncIterator, Collection, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any
 
 from litbrief.runtime.home import kept_secret, socket_folder
@@ -29,6 +29,10 @@ async def run_services(
     async with AsyncExitStack() as stack:
         sockets = stack.enter_context(socket_folder(site.home))
         stack.push_async_callback(_close_channels, host)
+        if "gateway" in roles and not one_off:
+            # Before the gateway, so that its streams stay open while the gateway drains.
+            web = _serving_web(host, f"unix:{sockets / 'gateway'}")
+            host.addresses["web"] = await stack.enter_async_context(web)
         for role in ordered:
             addresses = [f"unix:{sockets / role}"]
             if role == ordered[-1] and not one_off:
@@ -39,6 +43,22 @@ async def run_services(
             bound = await stack.enter_async_context(serving(role, service, addresses, host))
             host.addresses[role] = bound[-1]
         yield host
+
+
+def _serving_web(host: Host, gateway: str) -> AbstractAsyncContextManager[str]:
+    from litbrief.gateway.settings import SignInSettings
+    from litbrief.gateway.sign_in import refuse_open_host
+    from litbrief.web.server import serving_web
+
+    sign_in = host.settings(SignInSettings)
+    refuse_open_host(host, sign_in)
+    return serving_web(
+        host,
+        gateway,
+        local=not sign_in.configured,
+        issuer=sign_in.oidc_issuer,
+        audience=sign_in.oidc_audience,
+    )
 
 
 async def _close_channels(host: Host) -> None:

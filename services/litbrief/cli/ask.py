@@ -7,7 +7,7 @@ import typer
 from litbrief.cli import options
 from litbrief.cli.add import send
 from litbrief.cli.listing import describe_sources
-from litbrief.cli.output import FileOption, FormatOption, Output
+from litbrief.cli.output import FileOption, FormatOption, Output, StyleOption
 from litbrief.cli.session import command, connect
 from litbrief.cli.terminal import say, write
 from litbrief.client import AsyncClient
@@ -48,6 +48,7 @@ async def ask(
         bool, typer.Option("--allow-external", help="Let a model outside the site see it.")
     ] = False,
     format_name: FormatOption = None,
+    style: StyleOption = None,
     file: FileOption = None,
     server: options.Server = None,
 ) -> None:
@@ -57,7 +58,7 @@ async def ask(
     """
     if not clean(question).strip():
         raise InvalidArgument("the question is empty")
-    output = Output.chosen(format_name, file)
+    output = Output.chosen(format_name, file, style)
     asked = Report(
         question=clean(question),
         mode=Mode.Value(f"MODE_{mode.upper()}") if mode else MODE_UNSPECIFIED,

@@ -1,6 +1,7 @@
 """Shows a report as it is written, and gives it out in the format asked for."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ import typer
 from litbrief.cli.terminal import progress, say, write
 from litbrief.client import AsyncClient
 from litbrief.errors import InvalidArgument
+from litbrief.reports.bibliography import PLAIN, STYLES, Style, bibliography_of, named_style
 from litbrief.reports.exports import FORMATS, to_json
 from litbrief.reports.fold import apply
 from litbrief.reports.labels import describe_filters, label
@@ -30,15 +32,24 @@ FormatOption = Annotated[
 FileOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it to this file.")
 ]
+StyleOption = Annotated[
+    str | None,
+    typer.Option(
+        "--style",
+        metavar="|".join([PLAIN, *STYLES, "FILE.csl"]),
+        help="The citation style of md, html and docx.",
+    ),
+]
 
 
 @dataclass(frozen=True)
 class Output:
     format: str
     file: Path | None
+    style: Style = None
 
     @classmethod
-    def chosen(cls, name: str | None, file: Path | None) -> "Output":
+    def chosen(cls, name: str | None, file: Path | None, style: str | None) -> "Output":
         """Refuses now what would otherwise fail after the report is written."""
         suffix = file.suffix.lower() if file else ""
         implied = next((name for name, kind in FORMATS.items() if kind.suffix == suffix), "md")
@@ -48,12 +59,17 @@ class Output:
             file.is_dir() or not os.access(file if file.exists() else file.parent, os.W_OK)
         ):
             raise InvalidArgument(f"cannot write to {file}")
-        return cls(name, file)
+        if name == "docx" and not file and sys.stdout.isatty():
+            raise InvalidArgument("a docx is no text for a terminal: give -o FILE")
+        if style and not (name in FORMATS and FORMATS[name].prose):
+            raise InvalidArgument(f"--style is for md, html and docx, not {name}")
+        return cls(name, file, _style(style))
 
     async def follow(self, client: AsyncClient, started: Report) -> Report:
         """Returns the report once it has ended."""
         report, markdown, lines = started, MarkdownStream(), []
-        live = None if self.file else self.format
+        # A style's citations depend on all the papers cited, so they wait for the end.
+        live = None if self.file or self.style else self.format
         if report.last_event:
             report = Report(question=started.question, mode=started.mode)
         async for event in client.watch(started.name):
@@ -82,13 +98,22 @@ class Output:
         return report
 
     def export(self, report: Report) -> None:
-        self._deliver(FORMATS[self.format].render(report))
+        self._deliver(FORMATS[self.format].render(report, self.style))
 
     def _deliver(self, content: bytes) -> None:
         if self.file:
             self.file.write_bytes(content)
         else:
             write(content)
+
+
+def _style(name: str | None) -> Style:
+    if not (name and name.lower().endswith(".csl")):
+        return named_style(name)
+    if not (file := Path(name).expanduser()).is_file():
+        raise InvalidArgument(f"--style {name}: no such file")
+    bibliography_of(Report(), file)
+    return file
 
 
 def _show_progress(event: Event, report: Report) -> None:

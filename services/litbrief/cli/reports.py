@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from litbrief.cli import options
-from litbrief.cli.output import FileOption, FormatOption, Output
+from litbrief.cli.output import FileOption, FormatOption, Output, StyleOption
 from litbrief.cli.session import command, connect
 from litbrief.cli.terminal import day, one_line, write_json_list, write_table
 from litbrief.client.asynchronous import pages
@@ -40,12 +40,13 @@ async def list_reports(
 async def show(
     name: Name,
     format_name: FormatOption = None,
+    style: StyleOption = None,
     file: FileOption = None,
     follow: Annotated[bool, typer.Option("--follow", help="Wait for its end.")] = False,
     server: options.Server = None,
 ) -> None:
     """Show a report, as far as it is written."""
-    output = Output.chosen(format_name, file)
+    output = Output.chosen(format_name, file, style)
     async with connect(server) as client:
         report = await client.get(options.resource("reports", name))
         if follow or output.format == "events":

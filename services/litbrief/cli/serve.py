@@ -21,12 +21,21 @@ async def serve(
     service: Annotated[Role | None, typer.Argument(help="By default, all five.")] = None,
     host: Annotated[str | None, typer.Option(help="The address to listen on.")] = None,
     port: Annotated[int | None, typer.Option(help="The gRPC port; 50051 for the gateway.")] = None,
+    http_port: Annotated[
+        int | None, typer.Option(help="The port of the web app and HTTP/JSON; 8080.")
+    ] = None,
     model_url: Annotated[
         str | None, typer.Option(metavar="URL", help="A model server's root, or its /v1.")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")] = None,
 ) -> None:
-    overrides = {"host": host, "port": port, "model_url": model_url, "model": model}
+    overrides = {
+        "host": host,
+        "port": port,
+        "http_port": http_port,
+        "model_url": model_url,
+        "model": model,
+    }
     site = load(SiteSettings, overrides)
     telemetry.configure_logging(site.log_level or "info")
     telemetry.configure_tracing(f"litbrief-{service}" if service else "litbrief", always=True)
@@ -39,8 +48,12 @@ async def serve(
             start_http_server(site.metrics_port, site.host)
         address = running.addresses[service or "gateway"]
         telemetry.log.info("serving", service=service or "all", address=address)
-        if "gateway" in running.addresses and not running.settings(SignInSettings).configured:
-            say(f"Clients need: LITBRIEF_SERVER={address} LITBRIEF_TOKEN={local_token(site.home)}")
+        if (web := running.addresses.get("web")) and running.settings(SignInSettings).configured:
+            telemetry.log.info("serving", service="web", address=web)
+        elif web:
+            token = local_token(site.home)
+            say(f"Open {web}/sign-in?token={token}")
+            say(f"Clients need: LITBRIEF_SERVER={address} LITBRIEF_TOKEN={token}")
         await stopping.wait()
         telemetry.log.info("draining", seconds=site.shutdown_seconds)
         for stop in (signal.SIGTERM, signal.SIGINT):  # a second signal does not wait

@@ -15,6 +15,7 @@ from litbrief.runtime.status import from_failure
 from litbrief.v1.account_pb2_grpc import AccountServiceStub
 from litbrief.v1.check_pb2_grpc import CheckServiceStub
 from litbrief.v1.event_pb2 import Event
+from litbrief.v1.export_pb2_grpc import ExportServiceStub
 from litbrief.v1.feedback_pb2_grpc import FeedbackServiceStub
 from litbrief.v1.job_pb2 import STATE_CANCELLED, STATE_FAILED
 from litbrief.v1.library_pb2 import SearchRequest
@@ -39,7 +40,7 @@ class AsyncClient:
     """Calls raise `litbrief.errors.Error`.
 
     The methods cover the usual jobs. The attributes `reports`, `library`, `checks`, `feedback`,
-    `accounts` and `diagnostics` are the typed stubs of the whole API.
+    `accounts`, `diagnostics` and `exports` are the typed stubs of the whole API.
     """
 
     def __init__(self, server: str | Channel | None = None, *, token: str | None = None) -> None:
@@ -51,6 +52,7 @@ class AsyncClient:
         self.feedback = FeedbackServiceStub(self.channel.for_stubs)
         self.accounts = AccountServiceStub(self.channel.for_stubs)
         self.diagnostics = DiagnosticsServiceStub(self.channel.for_stubs)
+        self.exports = ExportServiceStub(self.channel.for_stubs)
 
     async def __aenter__(self) -> Self:
         return self

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from litbrief.v1.report_pb2 import Block, Citation
+from litbrief.v1.report_pb2 import Block, Citation, Sentence
 
 
 class Run(NamedTuple):
@@ -30,3 +30,17 @@ def runs(block: Block, start: int = 0, end: int | None = None) -> Iterator[Run]:
     for left, right in pairwise(sorted(cut for cut in cuts if start <= cut <= end)):
         styles = {span.strong for span in spans if span.start <= left < span.end}
         yield Run(text[left:right], True in styles, False in styles, cited_at.get(right, []))
+
+
+def stretches(block: Block) -> Iterator[tuple[int, int, Sentence | None]]:
+    """All of a block's text: its judged sentences, and what lies between them."""
+    done = 0
+    for sentence in block.sentences:
+        start, end = max(sentence.start, done), min(sentence.end, len(block.text))
+        if start < end:
+            if done < start:
+                yield done, start, None
+            yield start, end, sentence
+            done = end
+    if done < len(block.text) or not block.text:
+        yield done, len(block.text), None
