@@ -1,7 +1,6 @@
 import asyncio
 import io
 import json
-import random
 import zipfile
 
 import pytest
@@ -189,9 +188,8 @@ async def test_limits_on_size_and_storage_hold_until_room_is_made(on_each_store)
         assert (await library.of(CURATOR).add("a.zip", bomb)).added_count == 3
 
 
-def prose(seed, words=300):
-    chooser = random.Random(seed)
-    return " ".join(f"w{chooser.randrange(5000)}" for _ in range(words)) + "."
+def prose(dose):
+    return " ".join(f"Vole v{n} ate {dose if n == 40 else n} grams of s{n}." for n in range(80))
 
 
 async def test_a_doi_makes_a_duplicate_only_of_the_same_text(library):
@@ -200,7 +198,7 @@ async def test_a_doi_makes_a_duplicate_only_of_the_same_text(library):
     for name, text, fields, is_duplicate in [
         ("resaved.txt", prose(1) + "\r\n", same_doi, True),
         ("stamped.txt", prose(1) + " Downloaded today.", {"metadata": {"doi": "10.1000/A"}}, True),
-        ("preprint.txt", prose(1, 270) + prose(2, 30), same_doi, False),
+        ("preprint.txt", prose(2), same_doi, False),
     ]:
         upload = await library.add(name, text, **fields)
         assert (upload.duplicate_count, upload.added_count) == (is_duplicate, not is_duplicate)

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
 from pathlib import PurePath
 
 import sqlalchemy as sa
@@ -10,13 +9,13 @@ import sqlalchemy as sa
 from litbrief.reading import Paper
 from litbrief.retriever.library.access import Row
 from litbrief.retriever.tables import documents, passages
-from litbrief.text import fold
+from litbrief.text import fold, sentences
 from litbrief.v1.paper_pb2 import Metadata
 
 _WORD = re.compile(r"[^\W_]+")
 # The share of its phrases that a text must have in common with another of the same DOI. Two
 # formats of one article differ in their tables, formulae and front matter.
-_SAME_FORMAT, _OTHER_FORMAT = 0.98, 0.7
+_SAME_FORMAT, _OTHER_FORMAT = 0.98, 0.85
 _MOST_LOOKALIKES = 20
 
 _IN_COLLECTION = documents.c.collection_id == sa.bindparam("collection_id")
@@ -67,19 +66,23 @@ def find(db: sa.Connection, collection_id: int, paper: Paper) -> Row | None:
 
 
 def _says_the_same(db: sa.Connection, row: Row, paper: Paper) -> bool:
+    """In doubt, no: keeping a copy does less harm than dropping a version."""
     stored = sa.select(passages.c.text).where(passages.c.document_id == row.id)
-    old = _phrases(db.scalars(stored.order_by(passages.c.key)))
-    new = _phrases(passage.text for passage in paper.passages)
+    old_text = " ".join(db.scalars(stored.order_by(passages.c.key)))
+    new_text = " ".join(passage.text for passage in paper.passages)
+    old, new = _phrases(old_text), _phrases(new_text)
     if not paper.full_text:  # a record that adds nothing, be it only a title
-        return len(new & (old | _phrases([row.metadata.title]))) >= _OTHER_FORMAT * len(new)
-    same_format = PurePath(row.filename.lower()).suffix == PurePath(paper.filename.lower()).suffix
-    if same_format:
-        return len(old & new) >= _SAME_FORMAT * max(len(old), len(new))
-    return len(old & new) >= _OTHER_FORMAT * (len(old) + len(new)) / 2
+        return len(new & (old | _phrases(row.metadata.title))) >= _OTHER_FORMAT * len(new)
+    shared = len(old & new) / max(len(old), len(new))
+    if PurePath(row.filename.lower()).suffix != PurePath(paper.filename.lower()).suffix:
+        return shared >= _OTHER_FORMAT
+    # One may have gained a download stamp, but a single corrected figure makes another version.
+    fewer, more = sorted((set(sentences(old_text)), set(sentences(new_text))), key=len)
+    return shared >= _SAME_FORMAT and fewer <= more
 
 
-def _phrases(texts: Iterable[str]) -> set[int]:
-    words = _WORD.findall(fold(" ".join(texts)))
+def _phrases(text: str) -> set[int]:
+    words = _WORD.findall(fold(text))
     return {hash(tuple(words[at : at + 3])) for at in range(max(len(words) - 2, 1))}
 
 
