@@ -15,6 +15,8 @@ Wordings = tuple[str, str] | None
 
 _CLAUSE: Final = re.compile(r"(?:(?!\b(?:but|which|while|whereas|although|and that)\b)[^;:])+")
 _ASIDE: Final = re.compile(r"\([^()]*\)")
+_SENTENCE_BREAK: Final = re.compile(r"[.;] ")
+_NOT_FINITE: Final = re.compile(r"ing\b|\b(?:of|on)$|^role|^effective")
 _COPULA: Final = (
     r"\b{} (?:\w+ly )?(associated|linked|correlated|effective|\w+er|more|less|superior|safe)\b"
 )
@@ -56,50 +58,72 @@ def _counterparts(aligned: Alignment) -> list[str]:
 
 
 def _causal(claim: str, source: str) -> Wordings:
-    asserted, observed = _asserted_cause(claim), wording.association(source)
-    if not asserted or not observed or _asserted_cause(source):
+    asserted = _asserted_cause(claim)
+    if not asserted or wording.EXPERIMENT.search(source):
         return None
-    # The claim may only repeat a cause that the source gives beside its association.
-    also = wording.cause(source)
-    if also and stem(also[0].lower()) == stem(asserted[0].lower()):
+    given = wording.causes(source)
+    if stem(asserted[0].lower()) in {stem(cause[0].lower()) for cause in given}:
         return None
-    return _phrase(asserted), _phrase(observed)
+    if observed := wording.association(source):
+        # A cause that is only named ("the effect of"), aimed at or wondered about is no finding.
+        stated = [
+            c for c in given if _finite(c) and not _hedged(c) and c.start() < observed.start()
+        ]
+        return None if stated else (_phrase(asserted), _phrase(observed))
+    described = not given and wording.OBSERVED.search(source) and not wording.HEDGE.search(source)
+    return (_phrase(asserted), source) if described else None
 
 
 def _asserted_cause(text: str) -> re.Match[str] | None:
-    """A cause, unless an association is what the sentence first speaks of."""
-    cause, association = wording.cause(text), wording.ASSOCIATION.search(text)
-    return None if cause and association and association.start() < cause.start() else cause
+    """The firmest cause, unless an association is what its clause first speaks of."""
+    causes = [c for c in wording.causes(text) if not wording.ASSOCIATION.search(_lead_up(c))]
+    return min(causes, key=lambda cause: (_hedged(cause), not _finite(cause)), default=None)
 
 
 def _certainty(claim: str, source: str) -> Wordings:
-    proof = wording.PROOF.search(claim)
-    main = _ASIDE.sub("", claim)
-    if wording.HEDGE.search(main) or (wording.SOFT_HEDGE.search(main) and not proof):
-        return None
+    proof, cause = wording.PROOF.search(claim), _asserted_cause(claim)
+    flat = cause if cause and not _hedged(cause) else None
+    if not (flat and _finite(flat)):
+        main = _ASIDE.sub("", claim)
+        if wording.HEDGE.search(main) or (wording.SOFT_HEDGE.search(main) and not proof):
+            return None
     # To report a possible cause as an association is to say less.
-    if wording.association(claim) and not _asserted_cause(claim) and _asserted_cause(source):
+    if wording.association(claim) and not cause and _asserted_cause(source):
         return None
-    wanted = content(claim)
-    hedges = [wording.HEDGE]
-    if proof or (_asserted_cause(claim) and not wording.SHOWN.search(source)):
+    wanted, hedges = content(claim), [wording.HEDGE]
+    if proof or (flat and not wording.SHOWN.search(source)):
         hedges.append(wording.SOFT_HEDGE if proof else wording.HEDGED_CAUSE)
     for hedge, clause in _within_clauses(hedges, source):
         elsewhere = content(source.replace(clause, " ")).keys
         if wanted.share_in(content(clause).keys) < wanted.share_in(elsewhere):
             continue
         # The hedge counts if the claim takes up the words that it governs, or puts a cause there.
-        doubted = clause.partition(hedge[0])[2]
-        if firm := proof or _echo(claim, doubted) or _asserted_cause(claim):
+        firm = proof or _echo(claim, clause.partition(hedge[0])[2]) or flat
+        if firm and (proof or not _hedged(firm)):
             return _phrase(firm), _phrase(hedge)
     return None
+
+
+def _lead_up(word: re.Match[str]) -> str:
+    """What comes before `word` in its sentence."""
+    return _SENTENCE_BREAK.split(word.string[: word.start()])[-1]
+
+
+def _hedged(word: re.Match[str]) -> bool:
+    lead_up = _ASIDE.sub("", _lead_up(word))
+    return bool(wording.HEDGE.search(lead_up) or wording.SOFT_HEDGE.search(lead_up))
+
+
+def _finite(cause: re.Match[str]) -> bool:
+    """Whether it is its clause's verb, as far as its form tells."""
+    return not (_NOT_FINITE.search(cause[0]) or cause.string.endswith("to ", 0, cause.start()))
 
 
 def _action(claim: str, source: str) -> Wordings:
     advice = wording.ADVICE.search(claim)
     if not advice or wording.URGING.search(source):
         return None
-    described = wording.cause(source) or wording.association(source)
+    described = _asserted_cause(source) or wording.association(source)
     return _phrase(advice), _phrase(described) if described else source
 
 
@@ -109,7 +133,7 @@ def _generic(claim: str, source: str) -> Wordings:
     if species and not wording.HUMAN.search(source):
         if wording.NOT_HUMAN.search(claim) or wording.PRECLINICAL.search(claim):
             return None
-        wider = general or wording.HUMAN.search(claim) or wording.cause(claim)
+        wider = general or wording.HUMAN.search(claim) or _asserted_cause(claim)
         return _phrase(wider) if wider else claim, _phrase(species, before=1, after=0)
     sample = wording.SAMPLE.search(source)
     if not sample or wording.EVERYONE.search(source):
@@ -146,9 +170,8 @@ def _tense(claim: str, source: str) -> Wordings:
 
 def _present(claim: str) -> re.Match[str] | None:
     """The claim's verb of effect, if it is in the present tense."""
-    verbs = (v for v in wording.results(claim) if not v[0].endswith(("ed", "ing")))
-    finite = (v for v in verbs if not claim.endswith("to ", 0, v.start()))
-    return next(finite, None) or _IS.search(claim)
+    verbs = (v for v in wording.results(claim) if _finite(v) and not v[0].endswith("ed"))
+    return next(verbs, None) or _IS.search(claim)
 
 
 def _within_clauses(

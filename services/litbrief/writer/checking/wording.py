@@ -19,7 +19,8 @@ _LOWER: Final = """decreas reduc lower inhibit suppress diminish impair attenuat
 _OTHERWISE_CHANGE: Final = """caus affect influenc alter trigger driv protect harm damag kill cur
     sav help benefit determin regulat restor revers stop(?:p)? fuel(?:l)? shap mak contribut
     exacerbat aggravat impact modulat mediat enabl hinder hamper undermin ward combat
-    fight counter(?:act)? threaten hurt benefitt spur(?:r)? provok imped"""
+    fight counter(?:act)? threaten hurt benefitt spur(?:r)? provok imped prompt encourag heal
+    repair shrink slash stav keep pos(?=es?\b) spark offset shield deter(?:r)? destroy"""
 _VERBS: Final = "|".join(f"{_RAISE} {_LOWER} {_OTHERWISE_CHANGE}".split())
 _CHANGE: Final = re.compile(rf"\b(?:{_VERBS})(?:e|e?s|ed|ing)?\b", re.IGNORECASE)
 # "an increase in", "with reduced risk": the word names a difference and nothing brings it about.
@@ -32,10 +33,11 @@ _BEFORE_A_NOUN: Final = re.compile(
 _AFTER_A_NOUN: Final = re.compile(r" (?:in|of|with|among|from|than|over|between)\b")
 _CAUSE: Final = _any(
     r"""lead(?:s|ing)?_to led_to result(?:s|ed|ing)?_(?:in|from) due_to because responsible_for
-    causes?_of causal(?:ly)? caused (?:affect|influenc|determin|driv|trigger|induc|explain)e[dn]_by
+    causes?_of causal(?:ly)? caused as_a_result_of
+    (?:affect|influenc|determin|driv|trigger|induc|explain|attenuat|mediat)e[dn]_(?:\w+ly_)?by
     effects?_(?:of|on) (?:protective|beneficial|harmful|adverse)_effects? impact_(?:of|on)
     effective efficacious (?:good|bad)_for key_to role_in thanks_to
-    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame (?:is|are)_protective"""
+    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame (?:is|are)_(?:\w+ly_)?protective"""
 )
 _OUTCOME: Final = _any(r"(?:outperform|surpass|predict|correlat)(?:e|e?s|ed)?")
 
@@ -149,10 +151,9 @@ def results(text: str) -> list[re.Match[str]]:
     return [*changes(text), *_OUTCOME.finditer(text)]
 
 
-def cause(text: str) -> re.Match[str] | None:
-    """The first wording that says that one thing brings another about."""
-    found = [*changes(text), *_CAUSE.finditer(text)]
-    return min(found, key=re.Match.start, default=None)
+def causes(text: str) -> list[re.Match[str]]:
+    """The wordings that say that one thing brings another about, in order."""
+    return sorted([*changes(text), *_CAUSE.finditer(text)], key=re.Match.start)
 
 
 def association(text: str) -> re.Match[str] | None:
