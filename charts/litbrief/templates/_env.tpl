@@ -22,6 +22,7 @@
   {{- range list "intake" "retriever" "writer" "feedback" }}
     {{- $_ := set $plain (print . "_address") (printf "dns:///%s:50051" (include "litbrief.host" (list $ .))) }}
   {{- end }}
+  {{- $_ := set $plain "http_port" 8080 }}
   {{- with $v.expose.host }}{{ $_ := set $plain "public_url" (print "https://" .) }}{{ end }}
   {{- $_ := set $hidden "admin_key" (dict "name" $secret "key" "admin-key") }}
 

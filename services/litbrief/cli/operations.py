@@ -1,5 +1,6 @@
 """Commands for operators."""
 
+import asyncio
 import importlib
 import os
 from pathlib import Path
@@ -7,10 +8,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from litbrief.cli import options
+from litbrief.cli import inference_service, options
 from litbrief.cli.session import command, connect
 from litbrief.cli.terminal import progress_bar, say, write, write_table
-from litbrief.errors import AlreadyExists, FailedPrecondition
+from litbrief.errors import AlreadyExists, FailedPrecondition, Unavailable
 from litbrief.reports.labels import label
 from litbrief.runtime.settings import SiteSettings, load
 from litbrief.serving import ROLES
@@ -23,9 +24,27 @@ models = typer.Typer()
 
 
 @command
-async def doctor(server: options.Server = None) -> None:
-    async with connect(server, *ROLES) as client:
-        findings = (await client.diagnostics.Diagnose(DiagnoseRequest(), timeout=600)).findings
+async def doctor(
+    inference_services: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--inference-service", metavar="NAMESPACE/NAME", help="Ask KServe about it too."
+        ),
+    ] = None,
+    server: options.Server = None,
+) -> None:
+    findings = [
+        await asyncio.to_thread(inference_service.diagnose, reference)
+        for reference in inference_services or []
+    ]
+    try:
+        async with connect(server, *ROLES) as client:
+            reply = await client.diagnostics.Diagnose(DiagnoseRequest(), timeout=600)
+            findings += reply.findings
+    except Unavailable as error:
+        if not findings:
+            raise
+        findings.append(Finding(subject="gateway", level=Finding.LEVEL_ERROR, message=str(error)))
     rows = []
     for finding in findings:
         rows.append((label(Finding.Level, finding.level), finding.subject, finding.message))
