@@ -33,6 +33,11 @@ def test_plain_text_has_a_title_only_if_its_first_line_stands_alone(items):
     assert (untitled.metadata.title, text_of(untitled)) == ("", f"It rose. {RIVERS}")
 
 
+def test_thanks_at_the_start_hide_nothing_after_them(items):
+    [paper] = items(f"Floods\n\nAcknowledgements\n\nWe thank the anglers.\n\n{RIVERS}", "a.txt")
+    assert text_of(paper) == RIVERS
+
+
 def test_a_web_page_gives_its_article(items):
     page = f"""<body><header>Example Letters</header><article><h1>Floods</h1>
         <p>Ada Example and Bo Sample</p><h2>Water</h2><div>It rose<sup><a>1</a></sup>.<br>It fell.

@@ -67,6 +67,24 @@ def test_passages_keep_to_sections_and_leave_out_the_apparatus(items):
     ]
 
 
+@pytest.mark.parametrize("aside", ["Funding: None was received.", "# References"])
+def test_the_text_goes_on_after_an_aside_or_a_line_of_contents(items, aside):
+    prose = f"{RIVERS[:-1]}, and {FISH.lower()}".replace(". ", ", ")
+    [paper] = items(pdf(FISH, f"{aside}\n\n{prose}"), "a.pdf")
+    assert text_of(paper) == f"{FISH} {prose}"
+
+
+def test_a_double_spaced_manuscript_is_read_as_paragraphs(items):
+    lines = column(f"{RIVERS} {FISH}", size=12, width=400)
+    spaced = [line._replace(y=100 + 27 * row) for row, line in enumerate(lines)]
+    assert text_of(items(drawn(spaced), "a.pdf")[0]) == f"{RIVERS} {FISH}"
+
+
+def test_a_page_with_only_a_phrase_keeps_it(items):
+    [paper] = items(pdf(RIVERS, "Flood map 1", "Flood map 2"), "a.pdf")
+    assert [each.text for each in paper.passages] == [RIVERS, "Flood map 1", "Flood map 2"]
+
+
 def test_line_numbers_and_tables_are_left_out(items):
     lines = column(RIVERS + " " + FISH, width=300)
     numbered = [
@@ -79,6 +97,15 @@ def test_line_numbers_and_tables_are_left_out(items):
     ]
     [paper] = items(drawn(numbered + table), "a.pdf")
     assert text_of(paper) == f"{RIVERS} {FISH}"
+
+
+def test_a_formula_that_is_left_out_is_marked(items):
+    before, after = (
+        column(f"{RIVERS} The flow is"),
+        column(f"where the depth is low. {FISH}", y=180),
+    )
+    [paper] = items(drawn([*before, Text("q = (4 + 2) / 3.1", 250, 150), *after]), "a.pdf")
+    assert text_of(paper) == f"{RIVERS} The flow is […] where the depth is low. {FISH}"
 
 
 def test_raised_citations_go_and_exponents_stay(items):

@@ -99,6 +99,11 @@ def test_bibtex_strings_escapes_and_organisations(items):
     assert text_of(paper) == "It cost $5, or 3% more."
 
 
+@pytest.mark.parametrize("gap", [" - ", "\xa0 - ", "  – "])
+def test_ris_that_was_copied_from_a_page_reads_the_same(items, gap):
+    assert items(samples.RIS.replace("  - ", gap), "a.ris") == items(samples.RIS, "a.ris")
+
+
 def test_ris_tells_organisations_from_people(items):
     names = ["World Flood Watch", "Fish, Nets and Rods,", "Example AB", "Sample, Bo, Jr."]
     [paper] = items("TY  - JOUR\nTI  - Floods\n" + "".join(f"AU  - {n}\n" for n in names), "a.ris")

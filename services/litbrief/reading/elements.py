@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from lxml import etree
 
-from litbrief.reading.paper import damaged
+from litbrief.reading.paper import OMISSION, damaged
 from litbrief.reading.streams import Metered, as_text
 from litbrief.reading.superscripts import raised, resolve
 
@@ -51,7 +51,7 @@ def _marked_text(element: Any, without: Container[str]) -> str:
         if child.tag is etree.Entity:  # Publishers' DTDs name characters as HTML does.
             pieces.append(html5.get(f"{child.name};", ""))
         elif name in without or name == "break":
-            pieces.append(" ")
+            pieces.append(f" {OMISSION} " if name == "disp-formula" else " ")
         else:
             text = _marked_text(child, without)
             pieces.append(raised(text) if name == "sup" else f" {text} " if name == "p" else text)

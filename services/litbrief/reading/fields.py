@@ -14,7 +14,7 @@ PARTICLES = frozenset(
 )
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"]{1,200}")
 YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
-ORGANISATION = re.compile(
+_ORGANISATION = re.compile(
     r"\b(?:consortium|collaborat\w+|group|committee|organi[sz]ation|association|society|network"
     r"|institute|university|council|agency|team|project|investigators|initiative|foundation)\b",
     re.IGNORECASE,
@@ -95,7 +95,7 @@ def author(family: object, given: object = "") -> Author:
 def person(name: str) -> Author:
     """From "Curie, Marie", "Marie Curie", "Curie MS" or the name of an organisation."""
     name = _line(name).strip(" ,;")
-    if ORGANISATION.search(name) and name.count(" ") and not re.search(r"^\S+, ", name):
+    if "," not in name and _ORGANISATION.search(name):
         return author(name)
     name = _SUFFIX.sub("", name)
     if "," in name:

@@ -8,6 +8,8 @@ from litbrief.errors import InvalidArgument
 from litbrief.v1.paper_pb2 import Metadata, Passage
 
 MIB = 1 << 20
+OMISSION = "[…]"
+"""What stands in a sentence for a displayed formula."""
 
 
 @dataclass

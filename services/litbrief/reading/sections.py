@@ -31,6 +31,7 @@ _USUAL = (
     r"(?:research|review|original) (?:article|paper)|abstract|summary|introduction|background"
     r"|(?:materials? and )?methods|results"
     r"|(?:results and )?discussion|conclusions?|resum[oe]n?|introducao|introduccion"
+    r"|(?:chapter|appendix) (?:\d+|[a-z])(?:[:.] .*[^.])?"
 )
 _KINDS = re.compile(
     f"(?P<references>{_REFERENCES})|(?P<apparatus>{_APPARATUS})|(?P<usual>{_USUAL})"

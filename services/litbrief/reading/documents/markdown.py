@@ -10,13 +10,14 @@ from litbrief.reading.documents.html import parse_text
 from litbrief.reading.fields import metadata, overlaid, person
 from litbrief.reading.paper import Draft, Limits
 from litbrief.reading.streams import decode
+from litbrief.text import clean
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w+:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n", re.DOTALL)
 _COMMENT = re.compile(r"<!--(?:[^<-]|-(?!->))*-->")
 
 
 def parse(content: bytes, limits: Limits) -> Draft:
-    text, front = decode(content), {}
+    text, front = clean(decode(content)), {}
     if found := _FRONT_MATTER.match(text):
         text, front = text[found.end() :], _mapping(found[1])
     # With HTML off, a tag that a paper only talks about stays in its sentence.

@@ -3,7 +3,7 @@
 from litbrief.reading.bylines import as_author, names_in
 from litbrief.reading.paper import Paragraph
 from litbrief.reading.passages import tidy
-from litbrief.reading.sections import is_apparatus, is_usual, unnumbered
+from litbrief.reading.sections import is_apparatus, is_references, is_usual, unnumbered
 from litbrief.reading.superscripts import resolve
 from litbrief.v1.paper_pb2 import Author
 
@@ -16,12 +16,15 @@ class Outline:
         self.paragraphs: list[Paragraph] = []
         self._section = ""
         self._apparatus_level: int | None = None
+        self._is_brief = False
 
     def heading(self, text: str, level: int) -> None:
         text = tidy(resolve(text))
         if text and (self._apparatus_level is None or level <= self._apparatus_level):
             self._apparatus_level = level if is_apparatus(text) else None
             self._section = unnumbered(text)
+            # No heading may ever come to end such a section, so it takes only one paragraph.
+            self._is_brief = level in (1, UNRANKED) and not is_references(text)
 
     def paragraph(self, text: str) -> None:
         text = tidy(resolve(text))
@@ -29,6 +32,8 @@ class Outline:
             self.heading(text, UNRANKED)
         elif text and self._apparatus_level is None:
             self.paragraphs.append(Paragraph(text, self._section))
+        elif text and self._is_brief:
+            self._apparatus_level, self._section = None, ""
 
 
 def byline(text: str) -> list[Author]:

@@ -42,6 +42,8 @@ class Block:
     size: float
     left: float
     right: float
+    is_alone: bool = False
+    """Whether its page has no other."""
     furniture: bool = False
     """Whether this is a running head, a running foot or a page number."""
 
@@ -109,6 +111,8 @@ def _gather(page: Page, body: Style) -> list[Block]:
         else:
             if _WORTH_A_BLOCK.search(line.text):
                 blocks.append(Block([line], page.number, line.size, line.left, line.right))
+    if len(blocks) == 1:
+        blocks[0].is_alone = True
     return blocks
 
 
@@ -143,7 +147,7 @@ def _mark_furniture(pages: list[Page], by_page: list[list[Block]], body: Style) 
             at_top = block.bottom < margin
             if len(block.lines) > 4 or not (at_top or block.top > page.height - margin):
                 continue
-            if same_size(block.size, body.size) and ends_sentence(block.text):
+            if same_size(block.size, body.size) and (block.is_alone or ends_sentence(block.text)):
                 continue
             key = re.sub(r"[\W\d]+", "", block.text.lower())
             block.furniture = key in ("", "page", "of", "pageof")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from litbrief.reading.paper import Paragraph
+from litbrief.reading.paper import OMISSION, Paragraph
 from litbrief.reading.pdf.blocks import Block, Style, ends_sentence, same_size
 from litbrief.reading.pdf.words import Vocabulary
 from litbrief.reading.sections import is_apparatus, is_references, is_usual, unnumbered
@@ -43,7 +43,7 @@ _NOTICE_PHRASES = (
 _ADDRESS = re.compile(r"Universi|Institut|Departa?ment|Laborator|Faculty|College|School of|@")
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})*\.?[\s|]+[A-Z]|[IVX]+\. ")
 _NUMBERED_LABEL = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.? [A-Z].{3,150}?[\w)]\.(?= [A-Z])")
-_LABEL_END = re.compile(r" ?[:.—–]| (?=[A-Z][a-z ])")
+_LABEL_END = re.compile(r" ?[:.—–]| (?=[A-Z][\w-]*,? [a-z])")
 _NOT_A_HEADING = re.compile(r"^[a-z]|[=∑∩@{|<>+]|://|10\.\d{4}|\w{3}\. [A-Z]\w* [a-z]|[,;]$|\d{4};")
 _LINKING_WORDS = frozenset(["a", "an", "and", "the", "of", "in", "to", "is", "that", "with"])
 _POINTER = re.compile(r"(?:\b(?:in|see|and|of|to)|\()$")
@@ -77,6 +77,7 @@ class _Section:
     name: str = ""
     heading: Block | None = None
     is_apparatus: bool = False
+    runs_in: bool = False
     size: float = 0
     """The size of its text, once some has been met."""
 
@@ -94,7 +95,7 @@ class _Reader:
             self._open(self._vocabulary.join(line.text for line in block.lines), block)
             return
         if label := _run_in_heading(block, self._vocabulary):
-            self._open(label, block)
+            self._open(label, block, runs_in=True)
         if self._section.is_apparatus and self._resumes(block):
             self._section = self._interrupted
         if self._section.is_apparatus:
@@ -106,23 +107,30 @@ class _Reader:
             self._section.size = self._section.size or block.size
             self.flows.append(_Flow(self._section.name, [block], label))
 
-    def _open(self, heading: str, block: Block) -> None:
+    def _open(self, heading: str, block: Block, runs_in: bool = False) -> None:
         section = self._section
         opening = section.heading if section.is_apparatus else None
         if opening and not _ends_apparatus(opening, block, heading):
             return
         if not section.is_apparatus or is_references(heading):
             self._interrupted = section
-        self._section = _Section(unnumbered(resolve(heading)), block, is_apparatus(heading))
+        name = unnumbered(resolve(heading))
+        self._section = _Section(name, block, is_apparatus(heading), runs_in)
 
     def _resumes(self, block: Block) -> bool:
         """Whether the running text goes on, past a sidebar or a band of small print."""
         section, body = self._section, self._body
-        if not (section.heading and same_size(block.size, body.size) and len(block.lines) > 3):
+        if section.heading in (None, block) or not same_size(block.size, body.size):
             return False
-        aside = section.heading.page == 1 and not is_references(section.name)
-        small = 0 < section.size < 0.93 * body.size and block.page <= section.heading.page + 1
-        return (aside or small) and block is not section.heading and _is_sentences(block)
+        if section.runs_in and not is_references(section.name):
+            return not block.text[0].islower()
+        if not (section.heading and len(block.lines) > 3 and _is_sentences(block)):
+            return False
+        if 0 < section.size < 0.93 * body.size and block.page <= section.heading.page + 1:
+            return True
+        if is_references(section.name):  # It may have been a line in a table of contents.
+            return len(block.text) > 400 and block.text.count(".") * 80 < len(block.text)
+        return section.heading.page == 1
 
     def _is_caption(self, block: Block) -> bool:
         if not _CAPTION.match(block.text):
@@ -187,8 +195,9 @@ class _Reader:
     def _is_prose(self, block: Block) -> bool:
         body, section = self._body, self._section
         if same_size(block.size, body.size):
-            brief = ends_sentence(block.text) and _WORD.search(block.text) and _is_worded(block)
-            return bool(brief) or _is_sentences(block)
+            is_whole = ends_sentence(block.text) or _BULLET.match(block.text) or block.is_alone
+            is_brief = is_whole and _WORD.search(block.text) and _is_worded(block)
+            return bool(is_brief) or _is_sentences(block)
         if not (_SENTENCE_STOP.search(block.text) and _is_sentences(block)):
             return False
         if section.heading and same_size(block.size, section.size or block.size):
@@ -221,12 +230,23 @@ def _paragraph(flow: _Flow, vocabulary: Vocabulary) -> Paragraph:
 def _by_page(flow: _Flow, vocabulary: Vocabulary) -> Iterator[tuple[int, str]]:
     label = flow.label
     for page, blocks in groupby(flow.blocks, lambda block: block.page):
-        lines = (_BULLET.sub("", line.text) for block in blocks for line in block.lines)
+        lines = (_BULLET.sub("", line) for line in _lines(list(blocks)))
         text = resolve(vocabulary.join(filter(None, lines))).strip()
         if label:
             text, label = text.removeprefix(label).lstrip(" :.—–"), ""
         if text:
             yield page, text
+
+
+def _lines(blocks: list[Block]) -> Iterator[str]:
+    """The lines, with a mark wherever a displayed formula was left out of a sentence."""
+    for block, following in pairwise(blocks):
+        yield from (line.text for line in block.lines)
+        has_gap = following.top - block.bottom > 2 * block.size and following.left < block.right
+        stops_short = block.lines[-1].right < max(block.right, following.right) - 3 * block.size
+        if has_gap and (stops_short or block.text[-1] == ":") and not ends_sentence(block.text):
+            yield OMISSION
+    yield from (line.text for line in blocks[-1].lines)
 
 
 def _run_in_heading(block: Block, vocabulary: Vocabulary) -> str:

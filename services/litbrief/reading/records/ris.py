@@ -1,7 +1,8 @@
 """RIS, as Zotero, Mendeley, EndNote, Scopus and others export it."""
 
+import re
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, Any
 
 from rispy import RisParser
 
@@ -12,9 +13,18 @@ from litbrief.reading.records.summaries import summary
 from litbrief.reading.records.tagged import Tags, by_tag, tagged_records
 from litbrief.v1.paper_pb2 import Author
 
+_TAG = re.compile(r"^([A-Z][A-Z\d])\s{1,3}[-–](?:\s|$)")
+
+
+class _LenientParser(RisParser):  # type: ignore[misc]
+    """Text that was copied from a web page has other spaces and dashes after its tags."""
+
+    def parse_line(self, line: str) -> Any:
+        return super().parse_line(_TAG.sub(r"\1  - ", line, count=1))
+
 
 def records(stream: IO[bytes], limits: Limits) -> Iterator[Record]:
-    return tagged_records(stream, limits, RisParser(), _draft)
+    return tagged_records(stream, limits, _LenientParser(), _draft)
 
 
 def _draft(tags: Tags) -> Draft:

@@ -32,7 +32,7 @@ def tagged_records(
         return convert(tags)
 
     # Files that were joined end to end have a byte-order mark before each part.
-    opening = re.compile(f"(?:^|(?<=^\ufeff)){parser.START_TAG} *-")
+    opening = re.compile(f"(?:^|(?<=^\ufeff)){parser.START_TAG}\\s*[-–]")
     for line, chunk in chunks(as_text(stream), opening, limits.max_record_bytes):
         yield Record(f"line {line}", partial(parse, chunk))
 
