@@ -1,11 +1,16 @@
 import asyncio
 import json
 import re
+import ssl
 
 import pytest
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from prometheus_client import REGISTRY
 
 from litbrief.errors import FailedPrecondition, InvalidArgument, Unavailable
+from litbrief.runtime import telemetry
 from litbrief.runtime.identity import acting_as
 from litbrief.v1 import check_pb2
 from litbrief.v1.account_pb2 import Principal
@@ -13,6 +18,7 @@ from litbrief.v1.operations_pb2 import DiagnoseRequest, Finding
 from litbrief.v1.operations_pb2_grpc import DiagnosticsServiceStub
 from litbrief.v1.report_pb2 import Citation, Notice, Writer
 from litbrief.v1.writer_pb2 import DescribeBackendsRequest
+from tests.runtime.test_tls import write_certificate
 from tests.support.paced_model import TOKEN, offered_keys, restate
 from tests.support.programs import free_port
 from tests.writer.engines import Hosted, KServe, Scripted, Tgi, Vllm, delta
@@ -238,6 +244,37 @@ async def test_only_the_models_own_key_is_sent_and_no_proxy_is_used(monkeypatch)
                 await writer.write()
     assert [call["headers"].get("authorization") for call in model.calls] == [None, "Bearer sesame"]
     assert not proxy.requests
+
+
+async def test_the_hop_to_the_model_can_be_mutual_tls(tmp_path):
+    own = write_certificate(tmp_path)
+    model = Vllm()
+    model.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=own.ca)
+    model.tls.load_cert_chain(own.cert, own.key)
+    model.tls.verify_mode = ssl.CERT_REQUIRED
+    ca, pair = {"model_tls_ca": own.ca}, {"model_tls_cert": own.cert, "model_tls_key": own.key}
+    with model:
+        for partial in (ca, pair):
+            async with running_writer(model, **partial) as writer:
+                with pytest.raises(Unavailable):
+                    await writer.write()
+        async with running_writer(model, **ca, **pair) as writer:
+            assert FACTS[0] in text_of(await writer.write())
+
+
+async def test_a_call_is_traced_without_its_content(monkeypatch):
+    exporter, provider = InMemorySpanExporter(), TracerProvider()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    monkeypatch.setattr(telemetry, "tracer", provider.get_tracer("test"))
+    with Vllm() as model:
+        async with running_writer(model) as writer:
+            await writer.write()
+    spans = exporter.get_finished_spans()
+    (chat,) = (span for span in spans if span.name.startswith("chat "))
+    assert chat.parent.span_id in {span.context.span_id for span in spans}
+    assert f"{chat.context.span_id:016x}" in model.calls[0]["headers"]["traceparent"]
+    assert chat.attributes["gen_ai.usage.output_tokens"] == model.calls[0]["out"]
+    assert not any("quillwort" in span.to_json().lower() for span in spans)
 
 
 async def test_each_user_has_a_cache_salt_of_their_own():

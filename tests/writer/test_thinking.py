@@ -4,11 +4,12 @@ from collections import Counter
 import pytest
 
 from litbrief.errors import FailedPrecondition, Unavailable
-from litbrief.v1.check_pb2 import VERDICT_SUPPORTED
+from litbrief.v1.check_pb2 import VERDICT_SUPPORTED, VERDICT_UNSUPPORTED, Judgement
 from litbrief.v1.operations_pb2 import DiagnoseRequest
 from litbrief.v1.operations_pb2_grpc import DiagnosticsServiceStub
 from litbrief.v1.report_pb2 import MODE_THINKING, Block, Notice, Writer
 from litbrief.v1.writer_pb2 import DescribeBackendsRequest, SplitQuestionRequest
+from litbrief.writer.checking import Checker
 from tests.writer.engines import Hosted, Scripted, Tgi, Vllm, delta
 from tests.writer.harness import (
     FACTS,
@@ -89,6 +90,22 @@ async def test_sections_are_written_at_once_and_stream_in_reading_order():
     report = await think(model := Vllm(thinker(section=padded), speed=5))
     assert at_once(calls_of(model, "section"))
     assert [section.title for section in report.sections] == ["Growth", "Spores"]
+
+
+async def test_a_later_section_is_judged_once_and_while_it_waits_for_its_turn(monkeypatch):
+    judged = []
+
+    async def judge(_, claim):
+        judged.append((claim.text, model.active))
+        return Judgement(verdict=VERDICT_UNSUPPORTED)
+
+    def section(prompt, *_):
+        return "Well, " * 300 + "so [P1]." if 'section "Growth"' in prompt else "Spores sank [P3]."
+
+    monkeypatch.setattr(Checker, "_judged", judge)
+    report = await think(model := Vllm(thinker(section=section), speed=5))
+    assert (judged[0], len(judged)) == (("Spores sank.", 1), 2)
+    assert report.sections[1].blocks[0].sentences[0].judgement.verdict == VERDICT_UNSUPPORTED
 
 
 async def test_a_table_of_eight_papers_is_one_round_and_each_cell_has_its_evidence():

@@ -25,6 +25,7 @@ from litbrief.writer.diagnostics import Diagnostics
 from litbrief.writer.events import Events
 from litbrief.writer.extractive.writer import ExtractiveWriter
 from litbrief.writer.fast import GENERIC_TEMPLATE, FastWriter
+from litbrief.writer.lookahead import Lookahead
 from litbrief.writer.model.session import Model
 from litbrief.writer.passages import passage_count
 from litbrief.writer.settings import WriterSettings
@@ -101,11 +102,12 @@ class WriterServicer:
         return SplitQuestionResponse(sub_queries=await split_question(model, request.question))
 
     async def Write(self, request: WriteRequest, context: object) -> Events:
-        async with aclosing(self._checker.annotate(self._write(request))) as events:
+        lookahead = Lookahead(self._checker._judged)
+        async with aclosing(lookahead.annotate(self._write(request, lookahead))) as events:
             async for event in events:
                 yield event
 
-    async def _write(self, request: WriteRequest) -> Events:
+    async def _write(self, request: WriteRequest, lookahead: Lookahead) -> Events:
         follows = request.HasField("parent") and request.revision.kind != Revision.KIND_REDO
         if follows and request.revision.kind in followups.BY_CODE:
             # The words stay those of the parent's writer, and no model need be up.
@@ -115,7 +117,7 @@ class WriterServicer:
             raise InvalidArgument("there are no passages to write from", field="sources")
         else:
             rewrites = follows and request.revision.kind in followups.REWRITING
-            writer, composer, model = await self._choose(request, own_prompt=rewrites)
+            writer, composer, model = await self._choose(request, lookahead, own_prompt=rewrites)
             yield Event(writer=writer)
             if rewrites:
                 events = followups.rewrite(request, model)
@@ -129,7 +131,7 @@ class WriterServicer:
                 yield event
 
     async def _choose(
-        self, request: WriteRequest, *, own_prompt: bool
+        self, request: WriteRequest, lookahead: Lookahead, *, own_prompt: bool
     ) -> tuple[Writer, Composer, Model | None]:
         thinks = request.mode == MODE_THINKING
         endpoint = self._backends.thinking if thinks else self._backends.fast
@@ -144,7 +146,7 @@ class WriterServicer:
         )
         composer: Composer
         if thinks or own_prompt:
-            composer = ThinkingWriter(model, self._settings.thinking_parallel_calls)
+            composer = ThinkingWriter(model, self._settings.thinking_parallel_calls, lookahead)
         else:
             generic = writer.prompt_profile == "generic"
             composer = FastWriter(model, await self._fast_template(), generic)

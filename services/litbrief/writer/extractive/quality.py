@@ -3,8 +3,6 @@
 import re
 from enum import Enum
 
-from litbrief.writer.checking.claims import without_references
-
 
 class Role(Enum):
     FINDING = "finding"
@@ -60,6 +58,7 @@ _BACK_MATTER = _any(
     | authors?\W+contributions? | data availability | conflicts? of interest"""
 )
 _ENDS = re.compile(r"[.!。][\"”’)]?(?: ?\[[\d,–\- ]+\]|[⁰¹²³⁴-⁹⁻,]+)?$")
+_CITES = re.compile(r"\s\[\d{1,3}[,–\]-]|(?:[A-Za-z.,] | \()(?:19|20)\d\d[a-z]?[);]")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 # As in a structured abstract, "Results The risk fell", or "Baseline Methods We compare".
 _RUN_IN_HEADING = re.compile(
@@ -159,4 +158,4 @@ def worth(sentence: str, section: str, role: Role) -> float:
 
 def _is_borrowed(sentence: str) -> bool:
     """Whether it reports the work of others."""
-    return without_references(sentence) != sentence and not re.search(r"\b[Oo]ur\b", sentence)
+    return bool(_CITES.search(sentence)) and not re.search(r"\b[Oo]ur\b", sentence)

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from litbrief.text import sentences
 from litbrief.v1.paper_pb2 import Passage, Source
-from litbrief.writer.checking.claims import without_references
 from litbrief.writer.checking.words import stems
 from litbrief.writer.extractive import quality
 from litbrief.writer.extractive.quality import Role
@@ -69,7 +68,7 @@ def quotes_for(query: str, sources: Sequence[Source], written: Iterable[str] = (
 
 
 def terms_of(text: str) -> frozenset[str]:
-    return frozenset(stems(without_references(text)))
+    return frozenset(stems(text))
 
 
 def _point(terms: frozenset[str], asked: frozenset[str]) -> frozenset[str]:

@@ -29,31 +29,31 @@ class Reply:
         await asyncio.gather(self._task, return_exceptions=True)
 
     async def take(self, stream: AsyncGenerator[str]) -> bool:
-        """Fills the reply, in place of what has not been handed on. False if `stream` is empty."""
+        """Fills the reply afresh. False if `stream` is empty."""
         self._pieces.clear()
         async with aclosing(stream):
             async for piece in stream:
                 self._pieces.append(piece)
                 self._changed.set()
-        return self.handed_on or bool(self._pieces)
+        return bool(self._pieces)
 
     async def begun(self) -> None:
         """Waits for the first text, or raises what `produce` raised before there was any."""
-        await self._arrival()
-        if not self._pieces:
+        if not await self._more_than(0):
             self._task.result()
 
-    async def batches(self) -> AsyncGenerator[str]:
-        """All the text, and then whatever `produce` raised."""
-        while await self._arrival():
-            batch, self.handed_on = "".join(self._pieces), True
-            self._pieces.clear()
+    async def batches(self, *, peek: bool = False) -> AsyncGenerator[str]:
+        """All the text, and then whatever `produce` raised. A peek hands nothing on."""
+        read = 0
+        while await self._more_than(read):
+            batch, read = "".join(self._pieces[read:]), len(self._pieces)
+            self.handed_on |= not peek
             yield batch
             await asyncio.wait([self._task], timeout=_BATCH_SECONDS)
         self._task.result()
 
-    async def _arrival(self) -> bool:
-        while not (self._pieces or self._task.done()):
+    async def _more_than(self, count: int) -> bool:
+        while len(self._pieces) <= count and not self._task.done():
             self._changed.clear()
             await self._changed.wait()
-        return bool(self._pieces)
+        return len(self._pieces) > count

@@ -96,7 +96,8 @@ async def plan(model: Model, question: str, papers: Mapping[str, Sequence[str]])
 
     section = record(heading=phrase(90), papers=several(number(len(papers)), len(papers), least=1))
     section["properties"]["columns"] = several(phrase(40), _MOST_COLUMNS)
-    schema = record(title=phrase(120), sections=several(section, _MOST_SECTIONS, least=1))
+    most = min(_MOST_SECTIONS, sum(map(len, papers.values())))  # each needs a quote
+    schema = record(title=phrase(120), sections=several(section, most, least=1))
     gists = {label: quotes[:_QUOTES_FOR_OUTLINE] for label, quotes in papers.items()}
     return await ask(
         model,

@@ -12,6 +12,7 @@ from litbrief.v1.paper_pb2 import Source
 from litbrief.v1.report_pb2 import Block, Notice, Row, Table
 from litbrief.writer.brief import Brief
 from litbrief.writer.events import Events, notice, parsed, sources_event, step
+from litbrief.writer.lookahead import Lookahead
 from litbrief.writer.model.failures import empty_reply
 from litbrief.writer.model.reply import Reply
 from litbrief.writer.model.session import Model
@@ -31,8 +32,8 @@ _PINNED_QUOTES = 3
 class ThinkingWriter:
     """Writes one report."""
 
-    def __init__(self, model: Model, parallel_calls: int) -> None:
-        self._model = model
+    def __init__(self, model: Model, parallel_calls: int, lookahead: Lookahead) -> None:
+        self._model, self._lookahead = model, lookahead
         self._turns = asyncio.Semaphore(parallel_calls)
         # The papers that have something to say, with their quotes.
         self._papers: list[Source] = []
@@ -96,8 +97,12 @@ class ThinkingWriter:
                 await running.enter_async_context(self._reply(brief, parts, part)) for part in parts
             ]
             tables = [asyncio.create_task(self._table(brief, part)) for part in parts]
-            for table in tables:
-                running.callback(table.cancel)
+            previews = [
+                asyncio.create_task(self._preview(brief, reply, Parser(keys, part.heading)))
+                for part, reply in zip(parts[1:], replies[1:], strict=True)
+            ]
+            for task in (*tables, *previews):
+                running.callback(task.cancel)
             for part, reply, table in zip(parts, replies, tables, strict=True):
                 parser, what = Parser(keys, part.heading), f"The section “{part.heading}”"
                 try:
@@ -119,6 +124,9 @@ class ThinkingWriter:
         if not written:
             raise empty_reply(self._model.endpoint)
         yield step("write", f"{counted(written, 'section')} at once", started)
+
+    async def _preview(self, brief: Brief, reply: Reply, parser: Parser) -> None:
+        await self._lookahead.preview(brief.sources, parsed(reply.batches(peek=True), parser))
 
     def _reply(self, brief: Brief, parts: Sequence[Part], part: Part) -> Reply:
         headings = [each.heading for each in parts]
