@@ -21,6 +21,8 @@ from litbrief.v1.report_pb2 import Notice, Report, Revision
 
 # Consent and ownership are asked for anew with each batch.
 _BATCH = 50
+# So that no number of preferences makes a message too large to send.
+_MOST_RIVALS = 20
 # Any other follow-up carries its parent's text, whose sources it may no longer list.
 _AFRESH = (Revision.KIND_UNSPECIFIED, Revision.KIND_REDO)
 
@@ -78,8 +80,9 @@ class Exporter(ExportServiceServicer):
             cleared = await self._cleared(await self._consented(others))
             rivals = {each.report.name: each.report for each in cleared if not each.withheld}
             for choice in opinions.preferences:
-                if choice.other in rivals:
-                    whole[choice.preferred].preferred_to.append(rivals[choice.other])
+                beaten = whole[choice.preferred].preferred_to
+                if choice.other in rivals and len(beaten) < _MOST_RIVALS:
+                    beaten.append(rivals[choice.other])
         return batch
 
 

@@ -42,7 +42,7 @@ class ExportedReport(_message.Message):
     @_builtins.property
     def preferred_to(self) -> _containers.RepeatedCompositeFieldContainer[_report_pb2.Report]:
         """For each time that a consenting reader preferred it to a report that may be exported
-        whole, that report.
+        whole, that report. At most 20.
         """
 
     def __init__(
