@@ -65,3 +65,9 @@ def test_a_text_never_lacks_its_own_figures(text):
 @given(st.integers(11, 10**12))
 def test_a_figure_is_read_with_or_without_separators(number):
     assert [f.value for f in figures(f"{number:,} or {number}.")] == [number, number]
+
+
+async def test_unusual_spaces_hide_nothing(checker):
+    source = "Screen time was\nassociated with anxiety."
+    judgement = await judged(checker, "Screen time leads\xa0to anxiety.", source)
+    assert [drift.kind for drift in judgement.drift] == [Drift.KIND_CAUSAL]

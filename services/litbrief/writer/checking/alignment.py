@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 import numpy as np
 
 from litbrief.v1.check_pb2 import Evidence
-from litbrief.writer.checking.claims import Paper, without_references
+from litbrief.writer.checking.claims import Paper, plain
 from litbrief.writer.checking.wording import AIM
 from litbrief.writer.checking.words import Content, content
 
@@ -49,13 +49,13 @@ class Alignment(NamedTuple):
 
 def align(claim: str, papers: Sequence[Paper], embed: Embed) -> Alignment:
     """Words choose the candidates, and meaning helps to rank them."""
-    claim = without_references(claim)
+    claim = plain(claim)
     wanted = content(claim)
     found = [
         (sentence, piece)
         for paper in papers
         for sentence in paper.sentences
-        for piece in _pieces(without_references(sentence.text))
+        for piece in _pieces(plain(sentence.text))
     ]
     distinct = {text: sentence for sentence, text in reversed(found)}
     candidates = nlargest(

@@ -91,19 +91,17 @@ def verbatim(claim: Claim) -> Judgement | None:
     return Judgement(verdict=VERDICT_SUPPORTED, support=1, evidence=found) if found else None
 
 
-def without_references(text: str) -> str:
-    return _REFERENCES.sub("", text)
+def plain(text: str) -> str:
+    """`text` on one line, with ordinary spaces and without references."""
+    return _REFERENCES.sub("", " ".join(text.split()))
 
 
 def _squeeze(text: str) -> str:
-    plain = unicodedata.normalize("NFKC", without_references(text))
-    return _SPACING.sub("", plain).casefold().rstrip(".")
+    return _SPACING.sub("", unicodedata.normalize("NFKC", plain(text))).casefold().rstrip(".")
 
 
 def _fair_part(part: str, whole: str) -> bool:
     """Whether `part` cuts no word in two, and leaves no "not" behind."""
-    inner, outer = (
-        f" {' '.join(_WORD.findall(fold(without_references(t))))} " for t in (part, whole)
-    )
+    inner, outer = (f" {' '.join(_WORD.findall(fold(plain(t))))} " for t in (part, whole))
     before, found, _ = outer.partition(inner)
     return bool(found) and _DENIALS.isdisjoint(before.split())

@@ -49,9 +49,9 @@ def _counterparts(aligned: Alignment) -> list[str]:
     """The sentences that a claim restates. One that draws on many sentences has none."""
     best = aligned.matches[0]
     # The more sentences there are to choose from, the likelier that the best is near by chance.
-    chance = min(0.4, 0.15 * math.log(len(aligned.source)))
+    chance = min(0.5, 0.2 * math.log(len(aligned.source)))
     covered = content(aligned.claim).share_in(aligned.vocabulary)
-    if best.similarity < 0.3 + chance or best.coverage < max(1.25 * chance, 0.7 * covered):
+    if best.similarity < 0.2 + chance or best.coverage < max(chance, 0.7 * covered):
         return []
     others = (m for m in aligned.matches[1:] if not wording.AIM.search(m.text))
     return [best.text, *(m.text for m in others if m.coverage >= 0.85 * best.coverage)]
@@ -59,10 +59,12 @@ def _counterparts(aligned: Alignment) -> list[str]:
 
 def _causal(claim: str, source: str) -> Wordings:
     asserted = _asserted_cause(claim)
-    if not asserted or wording.EXPERIMENT.search(source):
+    if not asserted or (
+        wording.EXPERIMENT.search(source) and not wording.ASSOCIATION.search(source)
+    ):
         return None
     given = wording.causes(source)
-    if stem(asserted[0].lower()) in {stem(cause[0].lower()) for cause in given}:
+    if asserted[0].lower() in {cause[0].lower() for cause in given}:
         return None
     if observed := wording.association(source):
         # A cause that is only named ("the effect of"), aimed at or wondered about is no finding.
