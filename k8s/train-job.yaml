@@ -1,6 +1,7 @@
 # AstaBrief's recipe on the eight GPUs of one node: SFT, then DPO from its result.
-# Build the image from Dockerfile with --build-arg EXTRAS=train. The claim `training` holds
-# `litbrief data`'s folders sft/ and dpo/, and gets the model in dpo-run/model.
+# Build the image from Dockerfile with EXTRAS=train and BASE=docker.io/library/python:3.11-bookworm,
+# as TRL's Triton kernels need a C compiler. The claim `training` holds `litbrief data`'s folders
+# sft/ and dpo/, and gets the model in dpo-run/model.
 # A pod that is stopped goes on from its last checkpoint.
 apiVersion: batch/v1
 kind: Job

@@ -29,10 +29,8 @@ async def run_services(
     async with AsyncExitStack() as stack:
         sockets = stack.enter_context(socket_folder(site.home))
         stack.push_async_callback(_close_channels, host)
-        if "gateway" in roles and not one_off:
-            # Before the gateway, so that its streams stay open while the gateway drains.
-            web = _serving_web(host, f"unix:{sockets / 'gateway'}")
-            host.addresses["web"] = await stack.enter_async_context(web)
+        # Closed after the gateway, so that the web's streams stay open while that drains.
+        outlasting = await stack.enter_async_context(AsyncExitStack())
         for role in ordered:
             addresses = [f"unix:{sockets / role}"]
             if role == ordered[-1] and not one_off:
@@ -40,21 +38,25 @@ async def run_services(
                 addresses.append(f"{interface}:{ROLES[role] if site.port is None else site.port}")
             module = importlib.import_module(f"litbrief.{role}.service")
             service = await stack.enter_async_context(module.open_service(host))
+            if role == "gateway" and not one_off:
+                web = _serving_web(host, addresses[0], service.servicers)
+                host.addresses["web"] = await outlasting.enter_async_context(web)
             bound = await stack.enter_async_context(serving(role, service, addresses, host))
             host.addresses[role] = bound[-1]
         yield host
 
 
-def _serving_web(host: Host, gateway: str) -> AbstractAsyncContextManager[str]:
+def _serving_web(
+    host: Host, gateway: str, services: Collection[str]
+) -> AbstractAsyncContextManager[str]:
     from litbrief.gateway.settings import SignInSettings
-    from litbrief.gateway.sign_in import refuse_open_host
     from litbrief.web.server import serving_web
 
     sign_in = host.settings(SignInSettings)
-    refuse_open_host(host, sign_in)
     return serving_web(
         host,
         gateway,
+        services,
         local=not sign_in.configured,
         issuer=sign_in.oidc_issuer,
         audience=sign_in.oidc_audience,

@@ -85,7 +85,8 @@ def test_the_right_alert_fires_and_no_other(rules, case):
         "promql_expr_test": [{"expr": gravest, "eval_time": f"{minute}m", "exp_samples": expected}],
     }
     path = rules.with_name("test.yaml")
-    path.write_text(yaml.safe_dump({"rule_files": [rules.name], "tests": [test]}))
+    suite = {"rule_files": [rules.name], "evaluation_interval": f"{minute}s", "tests": [test]}
+    path.write_text(yaml.safe_dump(suite))
     assert "SUCCESS" in run(promtool(), "test", "rules", path)
 
 

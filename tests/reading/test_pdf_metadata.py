@@ -86,6 +86,17 @@ def test_authors_come_from_the_byline(items, byline, names):
     assert names_of(items(paper_with(byline=byline), "a.pdf")[0]) == names
 
 
+def test_an_affiliation_set_like_the_byline_adds_no_author(items):
+    rows = ["Ada Example1 | Bo Sample2", "1Flood Biology Group, Nowhere University"]
+    byline = [Text(row, 60, 150 + 20 * index) for index, row in enumerate(rows)]
+    logo, title = Text("PRESS", 450, 40, 20), Text(TITLE, 60, 120, 18)
+    [paper] = items(drawn([logo, title, *byline, *column(RIVERS, y=220)]), "a.pdf")
+    assert (paper.metadata.title, names_of(paper)) == (
+        TITLE,
+        [("Example", "Ada"), ("Sample", "Bo")],
+    )
+
+
 def test_properties_that_the_page_does_not_bear_out_are_ignored(items):
     content = paper_with(title="Microsoft Word - final3.doc", author="Some Typist")
     [paper] = items(content, "a.pdf")

@@ -191,3 +191,11 @@ async def test_a_reranker_has_a_say(on_sqlite, endpoint, remote):
             reply = await library.Search(query=question, include_irrelevant=True)
             orders.append(reply.sources[0].filename)
     assert orders == ["echo.txt", "answer.txt"]
+
+
+async def test_a_long_work_does_not_crowd_out_the_rest(on_sqlite, each_index):
+    thesis = "".join(f"\n\n## {n}\n\nVoles dig burrows. Voles dig burrows." for n in range(450))
+    async with retriever(on_sqlite | each_index) as library:
+        await library.add("thesis.md", f"# Voles{thesis}")
+        await library.add("note.txt", "Voles dig burrows in spring.")
+        assert await library.found("voles dig burrows") == ["thesis.md", "note.txt"]

@@ -32,7 +32,8 @@ async def consent(
     """Show, give or withdraw your consent to training use. It is off until you give it.
 
     While it is on, admins can export your questions, reports, thumbs and preferences, past ones
-    too, and passages from your collections, to train this site's models.
+    too, and passages from your collections, to train this site's models. They may choose to have
+    models outside the site judge or write on them.
     """
     async with connect(server, "feedback") as client:
         if choice:

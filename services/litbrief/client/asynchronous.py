@@ -29,6 +29,7 @@ from litbrief.v1.report_service_pb2 import (
     WatchReportRequest,
 )
 from litbrief.v1.report_service_pb2_grpc import ReportServiceStub
+from litbrief.v1.usage_pb2_grpc import UsageServiceStub
 
 Page = TypeVar("Page")
 
@@ -40,7 +41,7 @@ class AsyncClient:
     """Calls raise `litbrief.errors.Error`.
 
     The methods cover the usual jobs. The attributes `reports`, `library`, `checks`, `feedback`,
-    `accounts`, `diagnostics` and `exports` are the typed stubs of the whole API.
+    `accounts`, `diagnostics`, `usage` and `exports` are the typed stubs of the whole API.
     """
 
     def __init__(self, server: str | Channel | None = None, *, token: str | None = None) -> None:
@@ -52,6 +53,7 @@ class AsyncClient:
         self.feedback = FeedbackServiceStub(self.channel.for_stubs)
         self.accounts = AccountServiceStub(self.channel.for_stubs)
         self.diagnostics = DiagnosticsServiceStub(self.channel.for_stubs)
+        self.usage = UsageServiceStub(self.channel.for_stubs)
         self.exports = ExportServiceStub(self.channel.for_stubs)
 
     async def __aenter__(self) -> Self:

@@ -17,7 +17,8 @@ _HONOURS = re.compile(
 )
 INSTITUTION = re.compile(
     r"\b(?:univers\w+|institut\w*|depart\w+|dept|school|college|faculty|laborator\w+|labs?|inc|ltd"
-    r"|cent(?:er|re)|hospital|academy|research|sciences?|facility|corp\w*|google|microsoft)\b",
+    r"|cent(?:er|re)|hospital|academy|research|sciences?|facility|corp\w*|google|microsoft"
+    r"|program(?:me)?|division|unit|museum|foundation|ministry|clinic|engineering)\b",
     re.IGNORECASE,
 )
 _NOT_IN_NAMES = re.compile(

@@ -30,7 +30,7 @@ VERDICTS = {
     pb.VERDICT_UNCHECKED: Wording("Unchecked", "The checker could not run."),
 }
 _BEYOND = Wording("Beyond the source", "The source says something like this, but claims less.")
-_CONTEXT_CHARS = 240
+_CONTEXT_CHARS = 160
 
 
 def wording(judgement: pb.Judgement) -> Wording:

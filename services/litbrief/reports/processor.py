@@ -72,8 +72,8 @@ class Processor:
     def entries(self) -> list[tuple[Source, list[Run]]]:
         with self._blaming_the_style():
             texts = [str(text) for text in self._all.bibliography()]
-            pairs = zip(self._in_order(), texts, strict=True)
-            return [(self._sources[name], list(_runs(text))) for name, text in pairs]
+            pairs = enumerate(zip(self._in_order(), texts, strict=True), 1)
+            return [(self._sources[name], list(_runs(text, n))) for n, (name, text) in pairs]
 
     def _in_order(self) -> list[str]:
         names = list(self._sources)
@@ -112,10 +112,10 @@ def _letters() -> Iterator[str]:
         yield from map("".join, product(ascii_lowercase, repeat=length))
 
 
-def _runs(text: str) -> Iterator[Run]:
+def _runs(text: str, number: int) -> Iterator[Run]:
     on = {_STRONG: False, _ITALIC: False}
     # Styles leave the gap after an entry's number to the layout.
-    text = re.sub(r"^(\[\d+\]|\d+\.)(?=[^\s\d])", r"\1 ", text)
+    text = re.sub(rf"^(\[{number}\]|{number}\.)(?=[^\s\d])", r"\1 ", text)
     text = re.sub(rf"([?!][{_ITALIC}{_STRONG}]?)\.(?!\.)", r"\1", text)
     for piece in filter(None, re.split(f"([{_ITALIC}{_STRONG}])", text)):
         if piece in on:

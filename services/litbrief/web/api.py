@@ -1,6 +1,6 @@
 """HTTP/JSON: every method of the gateway's public services, served from its descriptor."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
 from contextlib import aclosing
 from typing import Any
 
@@ -16,22 +16,13 @@ from litbrief.runtime import contracts
 from litbrief.web import wire
 from litbrief.web.site import site_of
 
-SERVICES = (
-    "ReportService",
-    "LibraryService",
-    "CheckService",
-    "FeedbackService",
-    "AccountService",
-    "DiagnosticsService",
-    "ExportService",
-)
 # An upload's fields may come here and not in the query, which proxies write to their logs.
 FIELDS_HEADER = "litbrief-fields"
 _PIECE_BYTES = 2**20
 
 
-def methods() -> Iterator[MethodDescriptor]:
-    return (method for name in SERVICES for method in contracts.service_named(name).methods)
+def methods(services: Iterable[str]) -> Iterator[MethodDescriptor]:
+    return (method for name in services for method in contracts.service_named(name).methods)
 
 
 def path_of(method: MethodDescriptor) -> str:

@@ -1,5 +1,6 @@
 """The routes. Each needs an identity unless it is listed as public."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -71,7 +72,7 @@ _PAGES: list[tuple[str, str, Endpoint]] = [
 ]
 
 
-def create_app(site: Site) -> Starlette:
+def create_app(site: Site, services: Iterable[str]) -> Starlette:
     cookies, provider = Cookies(site), Provider(site, site.issuer) if site.issuer else None
 
     def route(verbs: list[str] | None, path: str, endpoint: Endpoint, *, public: bool) -> Route:
@@ -81,7 +82,7 @@ def create_app(site: Site) -> Starlette:
     routes += [route([verb], path, to, public=False) for verb, path, to in _PAGES]
     routes += [
         route(api.verbs_of(method), api.path_of(method), partial(api.call, method), public=False)
-        for method in api.methods()
+        for method in api.methods(services)
     ]
     app = Starlette(routes=[*routes, route(None, "/{other:path}", _missing, public=True)])
     app.state.site, app.state.provider = site, provider

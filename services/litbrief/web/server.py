@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 from typing import Any
 
@@ -27,7 +27,13 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serving_web(
-    host: Host, gateway: str, *, local: bool, issuer: str | None, audience: str
+    host: Host,
+    gateway: str,
+    services: Collection[str],
+    *,
+    local: bool,
+    issuer: str | None,
+    audience: str,
 ) -> AsyncIterator[str]:
     """Yields the site's URL. It is `local` if the gateway has no sign-in but its own token."""
     settings, interface = host.settings(WebSettings), host.site.host
@@ -48,7 +54,7 @@ async def serving_web(
             secret=host.vouchers.derive("web sessions"),
         )
         config = uvicorn.Config(
-            create_app(site),
+            create_app(site, services),
             lifespan="off",
             ws="none",
             log_config=None,

@@ -137,7 +137,8 @@ def _authors(
     """The names in the first block that is made of names, and in those set like it."""
 
     def has_names(line: Line) -> bool:
-        return bool(names_in(vocabulary.mend(line.text), shortest=1))
+        is_affiliation = line.text[0].isdigit()
+        return not is_affiliation and bool(names_in(vocabulary.mend(line.text), shortest=1))
 
     below = list(takewhile(lambda block: not is_usual(block.text), _below(title, blocks)))
     for first in below[:4]:
@@ -176,7 +177,8 @@ def _rows(lines: list[Line]) -> list[str]:
         halves = (before[-1].split(), SEPARATORS.split(RAISED.sub(",", line.text))[0].split())
         if (
             len(before) > 1
-            and not INSTITUTION.search(rows[-1])
+            and all(halves)
+            and not INSTITUTION.search(rows[-1] + line.text)
             and any(len(half) < 2 or half[-1].endswith(".") for half in halves)
         ):
             rows[-1] += line.text if rows[-1].endswith("-") else f" {line.text}"

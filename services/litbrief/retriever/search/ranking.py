@@ -13,6 +13,7 @@ from litbrief.retriever.index.terms import terms
 FEEDBACK_PASSAGES = 5
 _MOST_TERMS = 64
 _WORD_WEIGHT = 0.4
+_BELOW_THE_LIST = 0.7
 _FEEDBACK_VECTOR_WEIGHT = 1
 _FEEDBACK_TERMS = 10
 _FEEDBACK_TERM_WEIGHT = 0.4
@@ -29,15 +30,22 @@ def query_for(text: str, vector: np.ndarray) -> Query:
     return Query({term: count**0.5 for term, count in counts}, vector)
 
 
-def fuse(candidates: Candidates, vector: np.ndarray) -> np.ndarray:
-    """From 0 to 1, by words and by meaning together."""
+def with_estimates(candidates: Candidates, depth: int) -> Candidates:
+    """A passage that missed a full list of the best by words is taken to be somewhat below it."""
+    listed = candidates.bm25[candidates.bm25 > 0]
+    if len(listed) < depth:
+        return candidates
+    return candidates._replace(bm25=np.maximum(candidates.bm25, _BELOW_THE_LIST * listed.min()))
+
+
+def fuse(candidates: Candidates, vector: np.ndarray) -> dict[int, float]:
+    """Each key's score from 0 to 1, by words and by meaning together."""
     if not candidates.keys:
-        return np.empty(0)
+        return {}
     cosines = np.maximum(unit(candidates.vectors) @ vector, 0)
-    by_words = candidates.bm25 / max(candidates.bm25.max(), 1e-9)
-    return np.asarray(
-        _WORD_WEIGHT * by_words + (1 - _WORD_WEIGHT) * cosines / max(cosines.max(), 1e-9)
-    )
+    by_words, by_meaning = (each / max(each.max(), 1e-9) for each in (candidates.bm25, cosines))
+    fused = _WORD_WEIGHT * by_words + (1 - _WORD_WEIGHT) * by_meaning
+    return dict(zip(candidates.keys, fused.tolist(), strict=True))
 
 
 def fed_back(query: Query, texts: Sequence[str], vectors: np.ndarray, scores: np.ndarray) -> Query:

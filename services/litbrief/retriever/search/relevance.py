@@ -19,7 +19,7 @@ _FRAMING = frozenset(
 )
 _WORD_SHARE = 1 / 3
 # Among few passages, chance throws up no near miss, so a weaker match is already a real one.
-_SCOPE_SIZES, _SHARES_OF_THRESHOLD = (20, 200), (0.7, 1)
+SMALL_SCOPE, _TINY_SCOPE, _SHARE_FOR_TINY_SCOPE = 200, 20, 0.7
 # Once there is evidence, a passage need only come near the best one and near the threshold.
 _NEAR_THE_BEST, _NEAR_THE_THRESHOLD = 0.6, 0.85
 
@@ -29,6 +29,11 @@ def topic_of(query: str) -> frozenset[str]:
     return frozenset(terms(query)) - _FRAMING
 
 
+def threshold_for(passage_count: int, usual: float) -> float:
+    share = np.interp(passage_count, (_TINY_SCOPE, SMALL_SCOPE), (_SHARE_FOR_TINY_SCOPE, 1))
+    return usual * float(share)
+
+
 def relevant(
     queries: Sequence[str], passages: Sequence[str], meaning: np.ndarray, threshold: float
 ) -> np.ndarray:
@@ -36,7 +41,6 @@ def relevant(
 
     `meaning` has a row for each query, in which 0 is as alike as chance and 1 is the same.
     """
-    threshold *= float(np.interp(len(passages), _SCOPE_SIZES, _SHARES_OF_THRESHOLD))
     words = [terms(passage) for passage in passages]
     kept = np.zeros(len(passages), bool)
     for query, alike in zip(queries, meaning, strict=True):

@@ -1,12 +1,29 @@
 """Chooses the passages to return from a ranking."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
 
+from litbrief.retriever.index.base import document_of
 from litbrief.retriever.search.hits import Hit
 
 PASSAGES_PER_PAPER = 3
 _RELAXED_PER_PAPER = 12
+_SPARE = 50  # for those that prove to be deleted, irrelevant or copies
+
+
+def capped(keys: Iterable[int], cap: int) -> list[int]:
+    """The first `cap` of each paper's passages."""
+    places: defaultdict[int, Iterator[int]] = defaultdict(count)
+    return [key for key in keys if next(places[document_of(key)]) < cap]
+
+
+def shortlist(keys: list[int], most: int, per_paper: int | None) -> list[int]:
+    """Those worth fetching: enough to fill the reply from many papers, or else from a few."""
+    broad = capped(keys, per_paper or PASSAGES_PER_PAPER)[: most + _SPARE]
+    deep = capped(keys, per_paper or _RELAXED_PER_PAPER)[: most + _SPARE]
+    wanted = {*broad, *deep}
+    return [key for key in keys if key in wanted]
 
 
 def choose(pinned: list[Hit], ranked: list[Hit], most: int, per_paper: int | None) -> list[Hit]:

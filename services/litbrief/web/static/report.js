@@ -34,7 +34,7 @@ function follow() {
     if (!ended) return;
     source.close();
     delete view.dataset.live;
-    status.textContent = "The report has ended.";
+    status.textContent = "Done";
     document.title = `${report.querySelector("h1").textContent} · litbrief`;
   };
   source.onerror = () => {

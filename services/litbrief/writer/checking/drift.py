@@ -72,7 +72,8 @@ def _causal(claim: str, source: str) -> Wordings:
             c for c in given if _finite(c) and not _hedged(c) and c.start() < observed.start()
         ]
         return None if stated else (_phrase(asserted), _phrase(observed))
-    described = not given and wording.OBSERVED.search(source) and not wording.HEDGE.search(source)
+    # Or the source only describes, and names no cause at all.
+    described = not given and (_finite(asserted) or wording.OBSERVED.search(source))
     return (_phrase(asserted), source) if described else None
 
 
@@ -95,9 +96,12 @@ def _certainty(claim: str, source: str) -> Wordings:
     wanted, hedges = content(claim), [wording.HEDGE]
     if proof or (flat and not wording.SHOWN.search(source)):
         hedges.append(wording.SOFT_HEDGE if proof else wording.HEDGED_CAUSE)
+    given = _asserted_cause(source)
+    only_doubted = given and _hedged(given)
     for hedge, clause in _within_clauses(hedges, source):
         elsewhere = content(source.replace(clause, " ")).keys
-        if wanted.share_in(content(clause).keys) < wanted.share_in(elsewhere):
+        aside = wanted.share_in(content(clause).keys) < wanted.share_in(elsewhere)
+        if aside and not (flat and only_doubted):
             continue
         # The hedge counts if the claim takes up the words that it governs, or puts a cause there.
         firm = proof or _echo(claim, clause.partition(hedge[0])[2]) or flat
