@@ -1,7 +1,7 @@
 """What checking a draft adds to one decoding step, on a GPU. It needs torch and no data.
 
-The network has Qwen3-8B's shape and random BF16 weights, and each step is one CUDA graph. This times
-the GPU's work alone: an engine's scheduling and drafting come on top, so it is no timing of vLLM.
+The network has Qwen3-8B's shape and random BF16 weights, and each step is one CUDA graph. This
+times the GPU alone, and not vLLM, whose scheduling and drafting come on top.
 """
 
 import json

@@ -16,6 +16,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from litbrief.client.takeout import export_account
 from litbrief.errors import Error, NotFound, PermissionDenied, Unauthenticated
 from litbrief.runtime.contracts import service_named
+from litbrief.serving import ROLES
 from litbrief.v1 import account_pb2 as accounts
 from litbrief.v1 import library_pb2 as library
 from litbrief.v1 import report_service_pb2 as reports
@@ -142,9 +143,8 @@ def _statuses_without_a_token(address):
 
 
 async def test_every_method_of_every_service_needs_an_identity(campus):
-    assert len(campus.addresses) == 5
-    for address in campus.addresses.values():
-        statuses = await asyncio.to_thread(_statuses_without_a_token, address)
+    for role in ROLES:
+        statuses = await asyncio.to_thread(_statuses_without_a_token, campus.addresses[role])
         assert set(statuses.values()) == {grpc.StatusCode.UNAUTHENTICATED}, statuses
 
 

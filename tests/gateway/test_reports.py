@@ -165,3 +165,20 @@ async def test_a_follow_up_shows_nothing_of_a_deleted_paper(campus, model):
     second = await user.ask("What is stewardship?", follow_up=first.name)
     assert second.sections
     assert mine.document not in str(second.sections) + str(second.sources)
+
+
+@pytest.mark.parametrize("field", ["pinned_documents", "excluded_documents", "documents"])
+async def test_a_thread_outlives_a_paper_in_its_scope(campus, model, field):
+    user = await campus.user()
+    await user.add(LIBRARY / "gene-transfer.pdf")
+    found = await user.search("How do plasmids spread antibiotic resistance genes?")
+    (mine,) = (source.document for source in found if source.filename == "gene-transfer.pdf")
+    scope = Scope(**{field: [mine]})
+    first = await user.ask(QUESTION, scope=scope)
+    await user.library.DeleteDocument(DeleteDocumentRequest(name=mine))
+
+    second = await user.ask("Redo in Fast", follow_up=first.name)
+    assert mine not in str(second.sources)
+    assert bool(second.sources) == (field != "documents"), "a narrow scope must not widen"
+    with pytest.raises(NotFound):
+        await user.ask(QUESTION, scope=scope)

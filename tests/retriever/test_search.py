@@ -179,7 +179,7 @@ async def test_a_reranker_has_a_say(on_sqlite, endpoint, remote):
     question = "Why do voles dig?"
     texts = {
         "echo.txt": "Why do voles dig? Why do voles dig? Index of questions, why, do, voles, dig.",
-        "answer.txt": "Voles dig to hide from owls.",
+        "answer.txt": "Voles dig because tunnels hide them from owls.",
         "weak.txt": "Voles, shrews, moles, rats, mice and hamsters are all small mammals.",
     }
     reranker = {"reranker": "cross-encoder/ms-marco-MiniLM-L6-v2"}

@@ -1,33 +1,22 @@
-from operator import attrgetter
+import json
 
 import httpx2
 import pytest
-from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
-from oidc_provider_mock import User, run_server_in_thread
 
 from tests.support.deployment import LIBRARY, campus_in_process
+from tests.support.oidc_provider import running_provider
 from tests.support.paced_model import PacedModel
 from tests.web.reports import overreaching
 
 
-@pytest.fixture(scope="package", autouse=True)
-def _provider_on_this_authlib():
-    """The provider's last release for Python 3.11 reads attributes that Authlib has since moved."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("data", "redirect_uri", "scope"):
-            if not hasattr(FlaskOAuth2Request, name):
-                moved = property(attrgetter(f"payload.{name}"))
-                patch.setattr(FlaskOAuth2Request, name, moved, raising=False)
-        yield
-
-
 @pytest.fixture(scope="package")
-def provider():
+def provider(tmp_path_factory):
     # So many groups that the session needs more than one cookie.
     groups = [f"department-of-examples-{number}" for number in range(100)]
-    users = [User(sub="joiner", claims={"name": "Ada Example", "groups": groups})]
-    with run_server_in_thread(require_nonce=True, user_claims=users) as server:
-        yield f"http://localhost:{server.server_port}"
+    user = json.dumps({"sub": "joiner", "name": "Ada Example", "groups": groups})
+    options = "--require-nonce=true", f"--user-claims={user}"
+    with running_provider(tmp_path_factory.mktemp("provider"), *options) as issuer:
+        yield issuer
 
 
 @pytest.fixture(scope="package")

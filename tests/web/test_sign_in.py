@@ -1,10 +1,8 @@
 import asyncio
 import re
-from datetime import timedelta
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from oidc_provider_mock import run_server_in_thread
 
 from litbrief.runtime.home import local_token
 from litbrief.serving import run_services
@@ -14,6 +12,7 @@ from litbrief.web.settings import WebSettings
 from litbrief.web.site import Site
 from scripts.generate_api_page import public_services
 from tests.support.deployment import ADMIN_KEY
+from tests.support.oidc_provider import running_provider
 from tests.web.conftest import http_client
 
 PUBLIC = {
@@ -104,8 +103,7 @@ async def test_a_token_near_its_end_is_refreshed_once(tmp_path, monkeypatch):
         return tokens
 
     monkeypatch.setattr(StarletteOAuth2App, "fetch_access_token", fetch)
-    with run_server_in_thread(access_token_max_age=timedelta(seconds=25)) as server:
-        issuer = f"http://localhost:{server.server_port}"
+    with running_provider(tmp_path, "--token-max-age=25") as issuer:
         async with (
             gateway(tmp_path, oidc_issuer=issuer, oidc_client_secret="any") as host,
             http_client(url := host.addresses["web"]) as http,

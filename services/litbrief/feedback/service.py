@@ -60,8 +60,7 @@ class FeedbackServicer(FeedbackServiceServicer, OpinionServiceServicer, ErasureS
     async def SetConsent(self, request: pb.SetConsentRequest, context: Context) -> pb.Consent:
         me, given = caller(), request.consent.training
         recorded = await self._database.write(consent.record, me.user, given=given)
-        action = "give consent" if given else "withdraw consent"
-        telemetry.log.info("audit", action=action, user=me.user, target=me.user, key=me.key)
+        telemetry.audit(me, "give consent" if given else "withdraw consent", me.user)
         return recorded
 
     async def GetConsent(self, request: pb.GetConsentRequest, context: Context) -> pb.Consent:

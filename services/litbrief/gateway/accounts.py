@@ -9,9 +9,9 @@ from litbrief.errors import InvalidArgument, PermissionDenied
 from litbrief.gateway import keys
 from litbrief.gateway.admission import DAY_SECONDS
 from litbrief.gateway.erasure import Eraser
-from litbrief.runtime import telemetry
 from litbrief.runtime.handlers import Context
 from litbrief.runtime.identity import caller, require_role
+from litbrief.runtime.telemetry import audit
 from litbrief.store.database import Database
 from litbrief.text import clean
 from litbrief.v1 import account_pb2 as pb
@@ -40,7 +40,8 @@ class Accounts(AccountServiceServicer):
             raise InvalidArgument("the key's name and groups are too long", field="key")
         principal = _principal_for(asked.principal)
         key = await self.database.write(keys.issue, clean(asked.display_name), principal, expiry)
-        _audit("issue key", key.name, holder=principal.user, role=pb.Role.Name(principal.role))
+        role = pb.Role.Name(principal.role)
+        audit(caller(), "issue key", key.name, holder=principal.user, role=role)
         return key
 
     async def ListKeys(self, request: pb.ListKeysRequest, context: Context) -> pb.ListKeysResponse:
@@ -48,7 +49,7 @@ class Accounts(AccountServiceServicer):
 
     async def DeleteKey(self, request: pb.DeleteKeyRequest, context: Context) -> Empty:
         await self.database.write(keys.revoke, request.name, caller())
-        _audit("revoke key", request.name)
+        audit(caller(), "revoke key", request.name)
         return Empty()
 
     async def EraseUser(self, request: pb.EraseUserRequest, context: Context) -> Empty:
@@ -57,7 +58,7 @@ class Accounts(AccountServiceServicer):
         if request.user != caller().user:
             require_role(pb.ROLE_ADMIN, "erase another user")
         await self.eraser.erase_user(request.user)
-        _audit("erase user", request.user)
+        audit(caller(), "erase user", request.user)
         return Empty()
 
 
@@ -73,7 +74,3 @@ def _principal_for(asked: pb.Principal) -> pb.Principal:
         require_role(pb.ROLE_ADMIN, "issue a key for another user, role or group")
     groups = asked.groups or (me.groups if user == me.user else [])
     return pb.Principal(user=user, groups=groups, role=asked.role or pb.ROLE_USER)
-
-
-def _audit(action: str, target: str, **details: str) -> None:
-    telemetry.log.info("audit", action=action, user=caller().user, target=target, **details)

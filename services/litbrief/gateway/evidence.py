@@ -39,11 +39,14 @@ class EvidenceFinder:
 
     async def check_access(self, scope: Scope) -> None:
         """So that a wrong name is refused at once, and makes no failed report."""
-        if scope.collections or scope.uploads or scope.documents or scope.pinned_documents:
+        if any(field.name != "filters" for field, _ in scope.ListFields()):
             await self._library.Search(SearchRequest(query="access", scope=scope, max_passages=1))
 
     async def find(self, plan: Plan, scope: Scope, topic: str = "") -> list[Source]:
-        request = SearchRequest(query=plan.query, sub_queries=plan.sub_queries, scope=scope)
+        """What has been deleted since `check_access`, or since a parent report, is passed over."""
+        request = SearchRequest(
+            query=plan.query, sub_queries=plan.sub_queries, scope=scope, allow_missing=True
+        )
         request.scope.filters.CopyFrom(plan.filters)
         match plan.revision.kind:
             case Revision.KIND_UNSPECIFIED | Revision.KIND_REDO:

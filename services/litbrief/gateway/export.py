@@ -37,8 +37,7 @@ class Exporter(ExportServiceServicer):
         self, request: ExportReportsRequest, context: Context
     ) -> AsyncIterator[ExportedReport]:
         require_role(ROLE_ADMIN, "export reports for training")
-        target = "questions" if request.questions_only else "reports"
-        telemetry.log.info("audit", action="export", user=caller().user, target=target)
+        telemetry.audit(caller(), "export", "questions" if request.questions_only else "reports")
         last = 0
         while True:
             batch, last = await self._database.read(_questions, reports.c.id > last, _BATCH)

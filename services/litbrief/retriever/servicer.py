@@ -14,11 +14,11 @@ from litbrief.retriever.indexer import Indexer
 from litbrief.retriever.ingestion.pipeline import Pipeline
 from litbrief.retriever.ingestion.receiving import Receiver
 from litbrief.retriever.library import changes, collections, documents, files, uploads
-from litbrief.retriever.library.audit import audit
 from litbrief.retriever.reindex import reindex
 from litbrief.retriever.search.searcher import Searcher
 from litbrief.runtime.handlers import Context
 from litbrief.runtime.identity import caller, require_role
+from litbrief.runtime.telemetry import audit
 from litbrief.store.database import Database
 from litbrief.store.jobs import ACTIVE_STATES
 from litbrief.store.worker import Worker

@@ -18,26 +18,42 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 from opentelemetry.util.types import Attributes
 
 from litbrief.errors import Error
+from litbrief.v1.account_pb2 import Principal
 
 tracer = trace.get_tracer("litbrief")
 log = structlog.get_logger()
 
+_AUDIT = "audit"
 _propagator = TraceContextTextMapPropagator()
 
 
 def configure_logging(level: str | None) -> None:
+    """With no level, as in a command on one's own library, only errors are logged."""
+    least = logging.getLevelNamesMapping()[(level or "error").upper()]
+
+    def keep(_: object, method: str, entry: MutableMapping[str, Any]) -> Mapping[str, Any]:
+        audited = level and entry["event"] == _AUDIT
+        if logging.getLevelNamesMapping()[method.upper()] < least and not audited:
+            raise structlog.DropEvent
+        return entry
+
     structlog.configure(
         processors=[
+            keep,
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),
             _add_trace_id,
             structlog.processors.JSONRenderer(),
         ],
-        wrapper_class=structlog.make_filtering_bound_logger(level or "error"),
         logger_factory=structlog.WriteLoggerFactory(sys.stderr),
     )
     logging.captureWarnings(True)
     logging.basicConfig(handlers=[_LibraryLogs()], level=logging.WARNING, force=True)
+
+
+def audit(by: Principal, action: str, target: str, **details: str) -> None:
+    """The trail of what was done with authority. No log level hides it."""
+    log.info(_AUDIT, action=action, user=by.user, key=by.key, target=target, **details)
 
 
 def configure_tracing(service: str, *, always: bool) -> None:

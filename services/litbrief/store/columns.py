@@ -1,7 +1,6 @@
 """Column types and values that the services' tables share."""
 
 import secrets
-from datetime import UTC, datetime
 from typing import Generic, TypeVar
 
 import sqlalchemy as sa
@@ -34,11 +33,6 @@ class Proto(sa.TypeDecorator[M], Generic[M]):
 def new_name(kind: str) -> str:
     """A resource name that cannot be guessed, such as "reports/3f9c0e…"."""
     return f"{kind}/{secrets.token_hex(10)}"
-
-
-def as_datetime(seconds: float | None) -> datetime | None:
-    """Times are stored as seconds since 1970, which both stores compare alike."""
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
 
 def as_timestamp(seconds: float | None) -> Timestamp | None:

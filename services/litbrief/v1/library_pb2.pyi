@@ -725,6 +725,7 @@ class SearchRequest(_message.Message):
     MAX_PASSAGES_FIELD_NUMBER: _builtins.int
     MAX_PASSAGES_PER_PAPER_FIELD_NUMBER: _builtins.int
     INCLUDE_IRRELEVANT_FIELD_NUMBER: _builtins.int
+    ALLOW_MISSING_FIELD_NUMBER: _builtins.int
     query: _builtins.str
     """What to look for."""
     max_passages: _builtins.int
@@ -733,6 +734,10 @@ class SearchRequest(_message.Message):
     """At most this many from one paper; the server chooses when unset."""
     include_irrelevant: _builtins.bool
     """Return the ranking even where nothing in it is relevant."""
+    allow_missing: _builtins.bool
+    """Pass over whatever in the scope does not exist, as for a scope that was stored earlier.
+    The search never widens for that.
+    """
     @_builtins.property
     def sub_queries(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Other wordings or parts of the query, searched beside it."""
@@ -750,10 +755,11 @@ class SearchRequest(_message.Message):
         max_passages: _builtins.int = ...,
         max_passages_per_paper: _builtins.int = ...,
         include_irrelevant: _builtins.bool = ...,
+        allow_missing: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["include_irrelevant", b"include_irrelevant", "max_passages", b"max_passages", "max_passages_per_paper", b"max_passages_per_paper", "query", b"query", "scope", b"scope", "sub_queries", b"sub_queries"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_missing", b"allow_missing", "include_irrelevant", b"include_irrelevant", "max_passages", b"max_passages", "max_passages_per_paper", b"max_passages_per_paper", "query", b"query", "scope", b"scope", "sub_queries", b"sub_queries"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -102,7 +102,7 @@ class WriterServicer:
         return SplitQuestionResponse(sub_queries=await split_question(model, request.question))
 
     async def Write(self, request: WriteRequest, context: object) -> Events:
-        lookahead = Lookahead(self._checker._judged)
+        lookahead = Lookahead(self._checker.judge)
         async with aclosing(lookahead.annotate(self._write(request, lookahead))) as events:
             async for event in events:
                 yield event

@@ -47,14 +47,18 @@ def visible_collections(user: Principal) -> Query:
     return sa.select(collections, writable(user).label("writable")).where(readable(user))
 
 
+def find_remaining(
+    db: sa.Connection, table: sa.Table, user: Principal, names: Collection[str]
+) -> list[Row]:
+    query = visible(table, user).where(table.c.name.in_(list(names)))
+    return list(db.execute(query)) if names else []
+
+
 def find_all(
     db: sa.Connection, table: sa.Table, user: Principal, names: Collection[str]
 ) -> list[Row]:
     """The uploads or documents, in the order of `names`."""
-    if not names:
-        return []
-    query = visible(table, user).where(table.c.name.in_(list(names)))
-    found = {row.name: row for row in db.execute(query)}
+    found = {row.name: row for row in find_remaining(db, table, user, names)}
     try:
         return [found[name] for name in names]
     except KeyError as missing:

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from litbrief.errors import AlreadyExists, InvalidArgument, PermissionDenied
 from litbrief.retriever.library import access, changes
 from litbrief.retriever.library.access import Row
-from litbrief.retriever.library.audit import audit
 from litbrief.retriever.library.records import one_line
 from litbrief.retriever.tables import collections, documents, shares, uploads
+from litbrief.runtime.telemetry import audit
 from litbrief.store.columns import as_timestamp, new_name
 from litbrief.store.database import lock
 from litbrief.store.paging import newest_first

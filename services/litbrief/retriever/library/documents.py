@@ -1,14 +1,12 @@
 """Documents: reading, correcting and deleting them."""
 
-from typing import Any
-
 import sqlalchemy as sa
 
 from litbrief.errors import FailedPrecondition, InvalidArgument
 from litbrief.retriever.library import access, changes, collections, duplicates, files, records
 from litbrief.retriever.library.access import Query, Row
-from litbrief.retriever.library.audit import audit
 from litbrief.retriever.tables import contents, documents, uploads
+from litbrief.runtime.telemetry import audit
 from litbrief.store.columns import as_timestamp
 from litbrief.store.paging import newest_first
 from litbrief.v1 import library_pb2 as api
@@ -55,10 +53,10 @@ def update(db: sa.Connection, user: Principal, request: api.UpdateDocumentReques
     metadata, given = row.metadata, request.document.metadata
     for path in request.update_mask.paths:
         name = path.partition(".")[2]
-        fields: dict[str, Any] = {field.name: value for field, value in given.ListFields()}
+        only = {field.name: value for field, value in given.ListFields() if field.name == name}
         if name:  # a field that the request leaves unset is cleared
             metadata.ClearField(name)
-            metadata.MergeFrom(Metadata(**{name: fields.get(name)}))
+            metadata.MergeFrom(Metadata(**only))
         else:
             metadata.CopyFrom(given)
     revise(db, row.id, records.accepted(metadata))

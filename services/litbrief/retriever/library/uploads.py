@@ -11,8 +11,8 @@ import sqlalchemy as sa
 from litbrief.retriever import tables
 from litbrief.retriever.library import access, collections, documents, files, quota
 from litbrief.retriever.library.access import Row
-from litbrief.retriever.library.audit import audit
 from litbrief.retriever.tables import uploads
+from litbrief.runtime.telemetry import audit
 from litbrief.store.columns import as_timestamp, new_name
 from litbrief.store.jobs import ACTIVE_STATES, Jobs, Lease
 from litbrief.store.paging import newest_first

@@ -1,11 +1,12 @@
 """Turns a request's scope into a filter on the index, within what the caller may read."""
 
 from collections.abc import Collection
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from litbrief.errors import InvalidArgument
+from litbrief.errors import InvalidArgument, NotFound
 from litbrief.retriever.index import labels
 from litbrief.retriever.index.base import Generation, Where
 from litbrief.retriever.library import access, generations, records
@@ -49,22 +50,27 @@ def check(scope: Scope) -> None:
             )
 
 
-def resolve(db: sa.Connection, user: Principal, scope: Scope) -> Reach:
+def resolve(db: sa.Connection, user: Principal, scope: Scope, *, allow_missing: bool) -> Reach:
     def ids(table: sa.Table, names: Collection[str]) -> list[int]:
-        return [row.id for row in access.find_all(db, table, user, names)]
+        find = access.find_remaining if allow_missing else access.find_all
+        return [row.id for row in find(db, table, user, names)]
 
-    if scope.collections:
-        within = [access.find_collection(db, user, name).id for name in set(scope.collections)]
-    else:
+    within = []
+    for name in set(scope.collections):
+        with suppress(NotFound) if allow_missing else nullcontext():
+            within.append(access.find_collection(db, user, name).id)
+    if not scope.collections:
         within = list(db.scalars(sa.select(collections.c.id).where(access.readable(user))))
     filters, excluded = scope.filters, set(ids(documents, scope.excluded_documents))
-    limits = [
-        {labels.upload(each) for each in ids(uploads, scope.uploads)},
-        {labels.document(each) for each in ids(documents, scope.documents)},
-        {label for name in filters.authors for label in labels.authors(name)},
-    ]
+    required = [{labels.collection(each) for each in within}]
+    if scope.uploads:
+        required.append({labels.upload(each) for each in ids(uploads, scope.uploads)})
+    if scope.documents:
+        required.append({labels.document(each) for each in ids(documents, scope.documents)})
+    if filters.authors:
+        required.append({label for name in filters.authors for label in labels.authors(name)})
     where = Where(
-        required=[{labels.collection(each) for each in within}, *filter(None, limits)],
+        required=required,
         alternatives=[labels.venue(name) for name in filters.venues],
         forbidden={labels.document(each) for each in excluded},
         year_from=filters.year_from if filters.HasField("year_from") else None,

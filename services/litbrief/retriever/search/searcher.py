@@ -39,7 +39,9 @@ class Searcher:
             return await self._search(user, request)
 
     async def _search(self, user: Principal, request: SearchRequest) -> SearchResponse:
-        reach = await self.database.read(scope.resolve, user, request.scope)
+        reach = await self.database.read(
+            scope.resolve, user, request.scope, allow_missing=request.allow_missing
+        )
         if reach.generation is None:
             return SearchResponse(no_evidence=True)
         generations.require_embedder(reach.generation, self.embedder.name)

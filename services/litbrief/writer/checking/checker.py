@@ -34,7 +34,7 @@ class Checker:
     def __init__(self, settings: CheckerSettings) -> None:
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "checker", initializer=_give_way)
-        self._judge: Callable[[Claim], Judgement] | None = None
+        self._compare: Callable[[Claim], Judgement] | None = None
         self._failure = ""
         self._retry_at = 0.0
 
@@ -64,7 +64,7 @@ class Checker:
 
     def annotate(self, events: AsyncIterator[Event]) -> AsyncGenerator[Event]:
         """Each of `events` at once, each sentence's verdict when it is known, statistics last."""
-        return stream.annotate(events, self._judged)
+        return stream.annotate(events, self.judge)
 
     async def CheckClaims(
         self, request: CheckClaimsRequest, context: object
@@ -73,27 +73,27 @@ class Checker:
         response = CheckClaimsResponse()
         for asked in request.claims:
             claim = Claim(clean(asked.text), [Paper.of("", [Passage(text=asked.source)])])
-            judgement = await asyncio.to_thread(verbatim, claim) or await self._judged(claim)
+            judgement = await asyncio.to_thread(verbatim, claim) or await self.judge(claim)
             response.judgements.append(judgement)
         return response
 
-    async def _judged(self, claim: Claim) -> Judgement:
+    async def judge(self, claim: Claim) -> Judgement:
         return await asyncio.wrap_future(self._thread.submit(lambda: self._loaded()(claim)))
 
     def _loaded(self) -> Callable[[Claim], Judgement]:
         """A failure is remembered for a while, or each sentence would wait for the hub anew."""
-        if self._judge is None and time.monotonic() >= self._retry_at:
+        if self._compare is None and time.monotonic() >= self._retry_at:
             try:
                 from litbrief.writer.checking.judge import judge
                 from litbrief.writer.checking.models import Models
 
-                self._judge = partial(judge, models=Models(self._settings))
+                self._compare = partial(judge, models=Models(self._settings))
             except Exception as error:
                 self._failure = f"the checker's model cannot run: {as_error(error)}"
                 self._retry_at = time.monotonic() + _RETRY_SECONDS
-        if self._judge is None:
+        if self._compare is None:
             raise FailedPrecondition(self._failure, reason="CHECKER_UNAVAILABLE")
-        return self._judge
+        return self._compare
 
 
 def _validate(request: CheckClaimsRequest) -> None:
