@@ -1,7 +1,8 @@
 import pytest
 
 from litbrief.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied
-from litbrief.retriever.library import audit, collections
+from litbrief.retriever.library import collections
+from litbrief.runtime import telemetry
 from litbrief.runtime.settings import SiteSettings
 from litbrief.store.database import open_database
 from litbrief.v1.library_pb2 import Collection
@@ -94,7 +95,7 @@ async def test_only_curators_reach_strangers_and_they_leave_a_trail(library, mon
             await library.CreateCollection(collection={"display_name": "Mine", **sharing})
 
     trail = []
-    monkeypatch.setattr(audit.telemetry, "log", Trail(trail))
+    monkeypatch.setattr(telemetry, "log", Trail(trail))
     await library.of(CURATOR).CreateCollection(
         collection={"display_name": "All", "campus_wide": True}
     )

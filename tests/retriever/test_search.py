@@ -178,7 +178,7 @@ async def test_a_paper_in_two_collections_is_one_source(one_library):
 async def test_a_reranker_has_a_say(on_sqlite, endpoint, remote):
     question = "Why do voles dig?"
     texts = {
-        "echo.txt": "Why do voles dig? Why do voles dig? Index of questions, why, do, voles, dig.",
+        "echo.txt": "Index of entries: voles, dig; dig, voles; voles, dig; dig, voles.",
         "answer.txt": "Voles dig because tunnels hide them from owls.",
         "weak.txt": "Voles, shrews, moles, rats, mice and hamsters are all small mammals.",
     }

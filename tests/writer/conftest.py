@@ -12,4 +12,4 @@ def _without_the_checkers_model(monkeypatch):
         return Judgement(verdict=VERDICT_UNCERTAIN, evidence=claim.papers[0].sentences[:1])
 
     monkeypatch.setattr(Checker, "warm", lambda self: None)
-    monkeypatch.setattr(Checker, "_judged", judged)
+    monkeypatch.setattr(Checker, "judge", judged)

@@ -41,6 +41,17 @@ async def test_findings_come_first_and_every_quote_is_verbatim_cited_and_said_on
     assert report.statistics.supported_share == 1
 
 
+@pytest.mark.parametrize(
+    ("ending", "shown"),
+    [(" [1, 3].", "."), (" [2], [4–6].", "."), (" by 9% [5, 12].", " by 9% [5, 12].")],
+)
+async def test_a_papers_reference_numbers_do_not_pass_for_the_reports(ending, shown):
+    words = "Drought slows the growth of quillwort in shallow lakes"
+    report = await extract(source(0, words + ending))
+    assert text_of(report) == words + shown
+    assert report.statistics.supported_share == 1
+
+
 async def test_a_papers_own_topical_heading_names_a_section():
     geese = (
         "Geese reach more quillwort when the water is low.",
@@ -74,6 +85,8 @@ async def test_notes_and_unspaced_languages_still_give_a_report(notes):
         "Plot 1 12.5 13.1 14.8 0.05 Plot 2 11.5 19.1 14.2 0.01.",
         "Doe J, Roe R. Quillworts in drought. J Ferns. 2019;12:1-9.",
         "The data can be found at https://example.org/quillwort today.",
+        "The development has been understood as a response to drought.",
+        "As the work in [3] shows, quillworts are often short of water.",
         "The plants were short of wa- ter in the second year.",
     ],
 )
@@ -86,7 +99,7 @@ def test_debris_and_dangling_sentences_are_not_quoted(sentence):
     [
         "This study shows that quillworts survive short droughts.",
         "It is well known that quillworts need clear water.",
-        "mRNA levels fell in the roots of plants such as quillworts [3].",
+        "mRNA levels fell in the roots of plants such as quillworts.",
     ],
 )
 def test_whole_sentences_are(sentence):

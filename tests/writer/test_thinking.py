@@ -102,7 +102,7 @@ async def test_a_later_section_is_judged_once_and_while_it_waits_for_its_turn(mo
     def section(prompt, *_):
         return "Well, " * 300 + "so [P1]." if 'section "Growth"' in prompt else "Spores sank [P3]."
 
-    monkeypatch.setattr(Checker, "_judged", judge)
+    monkeypatch.setattr(Checker, "judge", judge)
     report = await think(model := Vllm(thinker(section=section), speed=5))
     assert (judged[0], len(judged)) == (("Spores sank.", 1), 2)
     assert report.sections[1].blocks[0].sentences[0].judgement.verdict == VERDICT_UNSUPPORTED

@@ -30,13 +30,15 @@ _LEANS_ON_THE_LAST = _any(
     | for (?:example|instance|that) | by (?:contrast|comparison) | on the (?:other|contrary|one)
     | in (?:addition|contrast|particular|fact|turn|comparison|that|doing|other words)
     | as (?:a result|a consequence|such|expected) | at the same time | an? (?:similar|second|third)
-    | the (?:same|other|rest|remaining|first|second|third|last|two|three|framework|model|method)"""
+    | the (?:same|other|rest|remaining|first|second|third|last|two|three|framework|model|method)
+    | the (?:case|development|situation|change|process|approach|idea|issue|problem|trend|pattern
+        |effect|difference|shift|programme|program|project)s? (?:is|are|was|were|has|have|\w+es)"""
 )
 # Early in a sentence, these can only point at an earlier one.
 _POINTS_BACK = _any(
     rf"""(?:this|these|those)(?! (?:{_THE_PAPER}|who|with)) | such(?! as)
     | they | them | however | therefore | thus | also | additionally | furthermore | too
-    | then | similar"""
+    | then | similar | as the same"""
 )
 _POINTS_AT_THE_PAGE = _any(
     r"""(?:fig(?:ure|ura)?s?|tables?|tabela|eqs?|equations?|sections?|schemes?)\.? ?\(?[A-Z]?\d\w*
@@ -59,6 +61,10 @@ _BACK_MATTER = _any(
 )
 _ENDS = re.compile(r"[.!。][\"”’)]?(?: ?\[[\d,–\- ]+\]|[⁰¹²³⁴-⁹⁻,]+)?$")
 _CITES = re.compile(r"\s\[\d{1,3}[,–\]-]|(?:[A-Za-z.,] | \()(?:19|20)\d\d[a-z]?[);]")
+# A paper's own "[3, 7]" would pass for citations of the report's.
+_NUMBERED = re.compile(r" \[\d{1,3}(?:[,–\- ]{1,2}\d{1,3})*\]")
+_CLOSING_NUMBERS = re.compile(rf"(?:{_NUMBERED.pattern},?){{1,20}}\.$")
+_LEADS_TO_DATA = re.compile(r"(?:[\d%]|\b(?:CI|IQR|range|interval|in|of|by|to|is|was|see))$")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 # As in a structured abstract, "Results The risk fell", or "Baseline Methods We compare".
 _RUN_IN_HEADING = re.compile(
@@ -106,6 +112,14 @@ def without_heading(sentence: str) -> str:
     return sentence[heading.end() :] if heading else sentence
 
 
+def without_references(sentence: str) -> str:
+    """Without the reference numbers that close it, unless they may be an interval."""
+    closing = _CLOSING_NUMBERS.search(sentence)
+    if not closing or _LEADS_TO_DATA.search(words := sentence[: closing.start()]):
+        return sentence
+    return f"{words}."
+
+
 def stands_alone(sentence: str, section: str) -> bool:
     """Whether it is whole, clean prose that needs nothing from the text around it."""
     return is_prose(sentence) and not (
@@ -113,6 +127,7 @@ def stands_alone(sentence: str, section: str) -> bool:
         or _LEANS_ON_THE_LAST.match(sentence)
         or _POINTS_BACK.search(" ".join(sentence.split()[:7]))
         or _POINTS_AT_THE_PAGE.search(sentence)
+        or _NUMBERED.search(sentence)
         or _ABOUT_THE_PAPER.search(sentence)
     )
 

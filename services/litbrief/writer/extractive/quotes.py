@@ -93,7 +93,8 @@ def _sentences(sources: Sequence[Source]) -> Iterator[Quote]:
                 worth = quality.worth(text, section, role)
                 if section != last_section and terms & heading:  # it says what its topic is
                     worth *= 1.25
-                yield Quote(text, source, passage, order, role, terms, context, worth)
+                shown = quality.without_references(text)
+                yield Quote(shown, source, passage, order, role, terms, context, worth)
                 order, last_section = order + 1, section
 
 

@@ -15,7 +15,7 @@ _MOST_THEMES = 6
 _THEME_SIZE = 3
 _LEAD_SIZE = 4
 # Each further quote from one paper, or from under one of its headings, counts for this much less.
-_AGAIN = 0.85
+_AGAIN, _AGAIN_IN_THEMES = 0.85, 0.93
 # To open the report, a quote has to score this share of the best one.
 _DIRECT = 0.6
 # A theme, or a quote outside the themes, has to score this share of the best one.
@@ -88,7 +88,9 @@ def _themes(quotes: Sequence[Quote], asked: frozenset[str]) -> Iterator[Theme]:
         for heading, members, weight in _headings(left, asked):
             best, own = varied(members, _THEME_SIZE), terms_of(heading) - asked
             if len(best) > 1 and not any(own <= other or other <= own for other in named if other):
-                value = sum(quote.score * 0.97 ** used[quote.document] for quote in best)
+                value = sum(
+                    quote.score * _AGAIN_IN_THEMES ** used[quote.document] for quote in best
+                )
                 options.append((weight * value, heading, best))
         value, heading, best = max(options, key=lambda option: option[0], default=(0, "", []))
         first_value = first_value or value
