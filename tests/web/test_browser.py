@@ -70,6 +70,7 @@ async def test_a_researchers_whole_visit(page, campus, model):
     await button(page, "Authorize").click()
 
     await page.set_input_files("[type=file]", LIBRARY / "mechanisms.pdf")
+    await expect(page.locator("#listing")).not_to_contain_text("No papers yet")
     for name in ("stewardship.pdf", "measuring.pdf"):
         await page.evaluate(DROP, [name, list((LIBRARY / name).read_bytes())])
     await page.evaluate(DROP, ["broken.pdf", list(b"%PDF-1.4 and no more")])

@@ -11,10 +11,12 @@ export async function post(path, body, headers = {}) {
 }
 
 // Fetches this page again, and takes over the regions that have changed.
+let refreshes = 0;
 export async function refresh() {
+  const turn = ++refreshes;
   const reply = await fetch(location.href);
-  if (!reply.ok) return;
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if (!reply.ok || turn !== refreshes) return; // a later one is under way
   for (const region of document.querySelectorAll("[data-refresh]")) {
     const latest = fresh.getElementById(region.id);
     if (!latest.isEqualNode(region)) region.replaceWith(latest);

@@ -43,10 +43,13 @@ function sendEntry(entry) {
 }
 
 if (drop) {
-  drop.querySelector("input").addEventListener("change", ({ target }) => {
-    [...target.files].forEach(send);
-    target.value = "";
-  });
+  const chooser = drop.querySelector("input");
+  const sendChosen = () => {
+    [...chooser.files].forEach(send);
+    chooser.value = "";
+  };
+  chooser.addEventListener("change", sendChosen);
+  sendChosen(); // on a slow line, files can be chosen before this script arrives
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
