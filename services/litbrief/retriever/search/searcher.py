@@ -76,8 +76,9 @@ class Searcher:
         chance = await self.embedder.chance_similarity()
         cosines = vectors @ unit(np.stack([seen[hit.passage.key] for hit in ranked])).T
         meaning, passages = np.maximum(cosines - chance, 0) / (1 - chance), [h.text for h in ranked]
-        threshold = relevance.threshold_for(len(seen), self.min_relevance)
-        kept = await asyncio.to_thread(relevance.relevant, texts, passages, meaning, threshold)
+        kept = await asyncio.to_thread(
+            relevance.relevant, texts, passages, meaning, self.min_relevance, len(seen)
+        )
         return list(compress(ranked, kept))
 
 

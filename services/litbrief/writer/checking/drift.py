@@ -63,6 +63,8 @@ def _causal(claim: str, source: str) -> Wordings:
         wording.EXPERIMENT.search(source) and not wording.ASSOCIATION.search(source)
     ):
         return None
+    if not _finite(asserted) and wording.ASSOCIATION.search(claim):
+        return None  # the cause is only named, and the association is the finding
     given = wording.causes(source)
     if asserted[0].lower() in {cause[0].lower() for cause in given}:
         return None
@@ -79,7 +81,8 @@ def _causal(claim: str, source: str) -> Wordings:
 
 def _asserted_cause(text: str) -> re.Match[str] | None:
     """The firmest cause, unless an association is what its clause first speaks of."""
-    causes = [c for c in wording.causes(text) if not wording.ASSOCIATION.search(_lead_up(c))]
+    unasserted = wording.ASSOCIATION, wording.NOT_ASSERTING
+    causes = [c for c in wording.causes(text) if not any(u.search(_lead_up(c)) for u in unasserted)]
     return min(causes, key=lambda cause: (_hedged(cause), not _finite(cause)), default=None)
 
 
@@ -116,7 +119,7 @@ def _lead_up(word: re.Match[str]) -> str:
 
 
 def _hedged(word: re.Match[str]) -> bool:
-    lead_up = _ASIDE.sub("", _lead_up(word))
+    lead_up = _ASIDE.sub("", _lead_up(word)) + word[0]
     return bool(wording.HEDGE.search(lead_up) or wording.SOFT_HEDGE.search(lead_up))
 
 

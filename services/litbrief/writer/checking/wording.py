@@ -6,7 +6,7 @@ from typing import Final
 
 def _any(alternatives: str) -> re.Pattern[str]:
     """Alternatives are split by white space, and within one an underscore is a space."""
-    pattern = "|".join(alternatives.split()).replace("_", " ")
+    pattern = "|".join(re.sub(r"\s+\|", "|", alternatives).split()).replace("_", " ")
     return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
@@ -20,7 +20,11 @@ _OTHERWISE_CHANGE: Final = """caus affect influenc alter trigger driv protect ha
     sav help benefit determin regulat restor revers stop(?:p)? fuel(?:l)? shap mak contribut
     exacerbat aggravat impact modulat mediat enabl hinder hamper undermin ward combat
     fight counter(?:act)? threaten hurt benefitt spur(?:r)? provok imped prompt encourag heal
-    repair shrink slash stav keep pos(?=es?\b) spark offset shield deter(?:r)? destroy"""
+    repair shrink slash stav keep pos(?=es?\b) spark offset shield deter(?:r)? destroy
+    produc bolster hasten curtail rescu sensiti[sz] normali[sz] stabili[sz] optimi[sz] minimi[sz]
+    maximi[sz] compromis endanger jeopardi[sz] predispos foster sharpen deplet dampen blunt avert
+    halt tackl fend confer(?:r)? elicit evok precipitat perpetuat amplif(?:y|i) intensif(?:y|i)
+    modif(?:y|i) interfer discourag stunt erod reshap rewir transform underl(?:i|y)"""
 _VERBS: Final = "|".join(f"{_RAISE} {_LOWER} {_OTHERWISE_CHANGE}".split())
 _CHANGE: Final = re.compile(rf"\b(?:{_VERBS})(?:e|e?s|ed|ing)?\b", re.IGNORECASE)
 # "an increase in", "with reduced risk": the word names a difference and nothing brings it about.
@@ -37,7 +41,10 @@ _CAUSE: Final = _any(
     (?:affect|influenc|determin|driv|trigger|induc|explain|attenuat|mediat)e[dn]_(?:\w+ly_)?by
     effects?_(?:of|on) (?:protective|beneficial|harmful|adverse)_effects? impact_(?:of|on)
     effective efficacious (?:good|bad)_for key_to role_in thanks_to
-    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame (?:is|are)_(?:\w+ly_)?protective"""
+    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame (?:is|are|be)_(?:\w+ly_)?(?:protective|beneficial|harmful|detrimental|damaging)
+    (?:gives?|gave)_rise_to brings?_about as_a_consequence_of attributable_to
+    (?:can|could|may|might|will)_(?:\w+ly_)?(?:treat|aid|change|limit|control|lift|speed|explain
+        |create|put|leave|bring|beat)"""
 )
 _OUTCOME: Final = _any(r"(?:outperform|surpass|predict|correlat)(?:e|e?s|ed)?")
 
@@ -58,7 +65,7 @@ NEGATION: Final = _any(
 ASSOCIATION: Final = _any(
     r"""(?:is|are|was|were|be|been|being|\w+ly|not|also)_(?:associated|related) associations?
     correlat(?:e[ds]?|ions?|ing)(?!-) linked_(?:to|with)
-    (?:link|relation(?:ship)?|connection)s?_between
+    (?:link|relation(?:ship)?|connection)s?_between links?_(?:to|with) tied_to accompanied_by
     (?:more|less|as)_(?:likely|common|frequent|prevalent) risk_(?:factor|marker)s? predictors?_of
     (?:independently|significantly|strongly)_predict(?:s|ed)? odds coincided_with
     (?:higher|lower|greater|elevated|excess)_(?:risks?|incidence|prevalence|mortality)"""
@@ -83,6 +90,12 @@ AIM: Final = _any(
     r"""whether aim(?:s|ed)? objectives? unknown unclear (?-i:METHODS|DESIGN|BACKGROUND)
     to_(?:determine|investigate|assess|examine|evaluate|test|compare)
     we_(?:investigated|examined|assessed|tested|evaluated)"""
+)
+# Just before a cause, these deny it or take it as given, so that it is not what is being claimed.
+NOT_ASSERTING: Final = re.compile(
+    r"(?:\b(?:not?|never|little)|n['’]t|\b(?:known|thought|used|designed|intended) to"
+    r"|\b(?:investigat|examin|assess|stud|explor|measur|evaluat)\w* the)(?: \w+ly| have)? $",
+    re.IGNORECASE,
 )
 EXPERIMENT: Final = _any(r"randomi[sz]ed randomly placebo")
 HEDGE: Final = _any(
@@ -110,7 +123,7 @@ PROOF: Final = _any(
 ADVICE: Final = _any(
     r"""should ought_to (?:is|are)_(?:\w+ly_)?(?:recommended|advised|advisable) recommends?
     (?:clinicians|doctors|physicians|patients|people|parents|schools|teachers|hospitals|governments
-    |policymakers|practitioners|everyone|adults|farmers)_(?:must|need_to)""".replace("\n    |", "|")
+    |policymakers|practitioners|everyone|adults|farmers)_(?:must|need_to)"""
 )
 # Any of these in a source is ground enough for advice.
 URGING: Final = _any(
