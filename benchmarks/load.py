@@ -16,7 +16,7 @@ from litbrief.v1.job_pb2 import STATE_SUCCEEDED
 from litbrief.v1.report_pb2 import Report
 from tests.support.databases import running_opensearch, running_postgres
 from tests.support.deployment import LIBRARY, QUESTION, campus_at, separate_services
-from tests.support.paced_model import PacedModel, restate
+from tests.support.paced_model import PacedModel, restate, reword
 
 STREAMS, REPORTS = 200, 1000
 LONG_WORDS, SHORT_WORDS = 400, 60
@@ -47,9 +47,7 @@ class Model(PacedModel):
     def _write(self, prompt: str, _: dict) -> str:
         if _number(prompt) >= STREAMS:
             return restate(prompt, SHORT_WORDS)
-        return (
-            restate(prompt, LONG_WORDS).replace(" the ", " this ").replace(" and ", " as well as ")
-        )
+        return reword(prompt, LONG_WORDS)
 
 
 async def measure(data: Path) -> dict:

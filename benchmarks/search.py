@@ -4,6 +4,7 @@ Synthetic: each passage is SciFact's sentences drawn at random, ten passages to 
 vector is a hashed bag of words from a local stand-in endpoint. The queries are SciFact's own. The
 real embedder's time for one query is measured apart, and is added in `p95_with_embedder_ms`.
 The rest is real: `litbrief add`, then one search at a time through the gateway of `serve`.
+`outside_the_model_p95_s` is a whole checked report's time, less its call to the paced model.
 """
 
 import gzip
@@ -16,7 +17,8 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-from contextlib import closing
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +29,13 @@ from litbrief.client import AsyncClient
 from litbrief.retriever.embedder import Embedder
 from litbrief.retriever.settings import RetrieverSettings
 from litbrief.text import sentences
-from litbrief.v1.library_pb2 import SearchRequest
 from tests.retriever.embedding_server import EmbeddingServer
 from tests.support.databases import running_opensearch
+from tests.support.paced_model import PacedModel, reword
 from tests.support.programs import Process, free_port
 
 PAPERS, PASSAGES_EACH = 10_000, 10
-WARM_UP = 100
+WARM_UP, REPORTS, REPORT_WORDS = 100, 20, 300
 
 
 async def measure(data: Path) -> dict:
@@ -49,14 +51,24 @@ async def measure(data: Path) -> dict:
         progress(f"loading, {name}")
         figures = _load(corpus, home, env)
         progress(f"searching, {name}")
-        times = (await _search(warm_up + asked, home, env))[WARM_UP:]
+        # The stand-in's vectors are no guide to relevance, so every reply is to be full.
+        env |= {"LITBRIEF_MODEL_URL": model.url, "LITBRIEF_MIN_RELEVANCE": "0"}
+        async with _served(home, env) as client:
+            times = np.array([await _milliseconds(client.search(q)) for q in warm_up + asked])
+            outside = [await _outside_the_model(client, model, q) for q in asked[:REPORTS]]
+        times = times[WARM_UP:]
         return figures | {
+            "outside_the_model_p95_s": round(np.percentile(outside, 95), 2),
             "median_ms": round(np.median(times), 1),
             "p95_ms": round(np.percentile(times, 95), 1),
             "p95_with_embedder_ms": round(np.percentile(times + embedding_ms, 95), 1),
         }
 
-    with tempfile.TemporaryDirectory() as scratch, EmbeddingServer() as endpoint:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        EmbeddingServer() as endpoint,
+        PacedModel(lambda prompt, _: reword(prompt, REPORT_WORDS)) as model,
+    ):
         _write_corpus(data, corpus := Path(scratch, "corpus.jsonl"))
         embedded = await on_index("embedded")
         embedded["index_mb"] = _megabytes(Path(scratch, "embedded/index"))
@@ -103,7 +115,8 @@ def _load(corpus: Path, home: Path, env: dict[str, str]) -> dict:
     }
 
 
-async def _search(texts: list[str], home: Path, env: dict[str, str]) -> np.ndarray:
+@asynccontextmanager
+async def _served(home: Path, env: dict[str, str]) -> AsyncIterator[AsyncClient]:
     port = free_port()
 
     def listening() -> bool:
@@ -114,9 +127,13 @@ async def _search(texts: list[str], home: Path, env: dict[str, str]) -> np.ndarr
     with Process(command, ready=listening, log=home / "serve.log", env=env):
         token = (home / "token").read_text()
         async with AsyncClient(f"127.0.0.1:{port}", token=token) as client:
-            # Every reply is full, as the stand-in's vectors are no guide to relevance.
-            requests = [SearchRequest(query=text, include_irrelevant=True) for text in texts]
-            return np.array([await _milliseconds(client.library.Search(r)) for r in requests])
+            yield client
+
+
+async def _outside_the_model(client: AsyncClient, model: PacedModel, question: str) -> float:
+    whole = await _milliseconds(client.ask(question)) / 1000
+    call = model.calls.pop()
+    return whole - (call["end"] - call["start"])
 
 
 async def _milliseconds(work) -> float:

@@ -95,7 +95,7 @@ def test_questions_read_the_same_however_they_were_saved(tmp_path, name, content
     ("content", "cause"),
     [
         (b"", "holds no questions or reports"),
-        (b'[{"question": "Why?"}, {"sect', "not JSON, or cut short"),
+        (b'[{"question": "Why?"}, {"sect', "damaged or cut short"),
         (gzip.compress(b"[1]" * 1000)[:-9], "ended before"),
         (b'[{"question": "Why?"}, 7]', "record 2: expected an object"),
         (b'{"answer": "Because."}', 'expected "question" or "sections"'),

@@ -61,6 +61,11 @@ def restate(prompt, words=300):
     return report + "\n"
 
 
+def reword(prompt, words=300):
+    """Likewise, but seldom word for word, so that the checker needs its model."""
+    return restate(prompt, words).replace(" the ", " this ").replace(" and ", " as well as ")
+
+
 class PacedModel:
     """`calls` has each call's prompt, body, headers, token counts (in, out), start and end."""
 

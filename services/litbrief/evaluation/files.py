@@ -11,10 +11,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-import ijson
-
 from litbrief.errors import Error, InvalidArgument
-from litbrief.reading.streams import Metered, as_text, buffered
+from litbrief.reading.json_values import json_values
+from litbrief.reading.streams import as_text
 
 _MAX_RECORD_BYTES = 64 * 2**20
 _SEPARATORS = ",;\t"
@@ -31,22 +30,12 @@ def read_records(path: Path) -> Iterator[Any]:
             text = as_text(content)
             if kind == ".txt":
                 yield from filter(str.strip, text)
+            elif kind in (".csv", ".tsv"):
+                yield from _rows(text)
             else:
-                yield from _rows(text) if kind in (".csv", ".tsv") else _values(text)
-        except ijson.JSONError:
-            raise InvalidArgument(f"{path}: not JSON, or cut short") from None
+                yield from json_values(text, _MAX_RECORD_BYTES)
         except (gzip.BadGzipFile, EOFError, zlib.error, csv.Error, UnicodeError, Error) as error:
             raise InvalidArgument(f"{path}: {error}") from None
-
-
-def _values(text: IO[str]) -> Iterator[Any]:
-    source = Metered(text, _MAX_RECORD_BYTES, "a record")
-    reader = buffered(source)
-    if opening := reader.peek().lstrip():
-        prefix = "item" if opening.startswith(b"[") else ""
-        for value in ijson.items(reader, prefix, multiple_values=True, use_float=True):
-            source.reset()
-            yield value
 
 
 def _rows(text: IO[str]) -> Iterator[dict[str, str]]:
