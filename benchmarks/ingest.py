@@ -1,8 +1,9 @@
 """Adding PDFs, beside PaperQA2: the same files, embedding model and passage size.
 
 Each side is timed as a whole process with its models already on disk. PaperQA2 is also timed from
-after its imports, and the headline compares our whole command with that shorter time. Scans are
-left out, as PaperQA2 cannot read them. It runs from the virtual environment that
+after its imports, and the headline compares our whole command with that shorter time. Ours is
+the median of three runs, one before the peer's and two after. Scans are left out, as PaperQA2
+cannot read them. It runs from the virtual environment that
 LITBRIEF_BENCHMARK_PAPERQA names, or else from one that is made in the user's cache folder.
 """
 
@@ -44,7 +45,7 @@ def measure(data: Path) -> dict:
         run([python, "-c", load], theirs)
 
         progress("litbrief")
-        added, again = (run([LITBRIEF, "add", folder], ours) for _ in range(2))
+        first, again = (run([LITBRIEF, "add", folder], ours) for _ in range(2))
         with closing(sqlite3.connect(home / "litbrief.db")) as store:
             counts = "SELECT count(*), sum(passage_count) FROM documents"
             papers, passages = store.execute(counts).fetchone()
@@ -52,6 +53,9 @@ def measure(data: Path) -> dict:
         script = Path(__file__).with_name("paperqa_ingest.py")
         command = [python, "-P", script, folder, PEER_EMBEDDER, PASSAGE_CHARS]
         peer = run(command, theirs | {"HF_HUB_OFFLINE": "1"})
+        afresh = [ours | {"LITBRIEF_HOME": f"{home}-{number}"} for number in range(2)]
+        later = [run([LITBRIEF, "add", folder], env) for env in afresh]
+    added = sorted([first, *later], key=lambda ran: ran.seconds)[1]
     inside = json.loads(peer.output.splitlines()[-1])
     assert inside["papers"] == papers
     return {

@@ -1,6 +1,6 @@
 """1,000 reports through one gateway, 200 streams at once, with every service in its own process.
 
-The model is the paced stand-in. Its first 200 reports reword their sources, so the checker's model
+The model is the paced stand-in. Its first 200 reports alter their sources, so the checker's model
 has to judge every sentence; the rest quote theirs, which keeps the run short.
 """
 
@@ -16,7 +16,7 @@ from litbrief.v1.job_pb2 import STATE_SUCCEEDED
 from litbrief.v1.report_pb2 import Report
 from tests.support.databases import running_opensearch, running_postgres
 from tests.support.deployment import LIBRARY, QUESTION, campus_at, separate_services
-from tests.support.paced_model import PacedModel, restate, reword
+from tests.support.paced_model import PacedModel, restate
 
 STREAMS, REPORTS = 200, 1000
 LONG_WORDS, SHORT_WORDS = 400, 60
@@ -47,7 +47,8 @@ class Model(PacedModel):
     def _write(self, prompt: str, _: dict) -> str:
         if _number(prompt) >= STREAMS:
             return restate(prompt, SHORT_WORDS)
-        return reword(prompt, LONG_WORDS)
+        # Unlike any other report's, or the checker would remember its answers.
+        return restate(prompt, LONG_WORDS).replace(" [", f" in trial {_number(prompt)} [")
 
 
 async def measure(data: Path) -> dict:

@@ -10,22 +10,30 @@ from contextlib import contextmanager
 
 import psycopg
 
-from tests.support.programs import Process, free_port, install, unprivileged, unprivileged_folder
+from tests.support.programs import (
+    NOBODY,
+    Process,
+    free_port,
+    install,
+    unprivileged,
+    unprivileged_folder,
+)
 
 
 class Postgres(Process):
     def __init__(self, folder, host):
         self.programs = install("postgresql", "postgresql 17.*") / "bin"
         self.host, self.port = host, free_port()
-        options = {"cwd": folder, **unprivileged()}
         initdb = [self.programs / "initdb", "-D", "data", "-U", "litbrief", "-A", "trust"]
         initdb += ["-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run(initdb, check=True, capture_output=True, **options)
+        subprocess.run([*unprivileged(), *initdb], check=True, capture_output=True, cwd=folder)
         with (folder / "data/pg_hba.conf").open("a") as access:
             access.write("host all all all trust\n")
         command = [self.programs / "postgres", "-D", "data", "-h", host, "-p", str(self.port)]
         command += ["-k", "", "-N", "200"]
-        super().__init__(command, ready=self._answers, log=folder / "log", **options)
+        super().__init__(
+            [*unprivileged(), *command], ready=self._answers, log=folder / "log", cwd=folder
+        )
 
     def url(self, database="postgres"):
         return f"postgresql://litbrief@{self.host}:{self.port}/{database}"
@@ -64,9 +72,9 @@ class OpenSearch(Process):
                 if "javaagent" in line or "--add-" in line
             )
         )
-        if user := unprivileged().get("user"):
+        if unprivileged():
             for path in (config, *config.rglob("*")):
-                os.chown(path, user, user)
+                os.chown(path, NOBODY, NOBODY)
         port = free_port()
         self.url = f"http://{host}:{port}"
         settings = {
@@ -85,13 +93,13 @@ class OpenSearch(Process):
             "OPENSEARCH_PATH_CONF": str(config),
             "OPENSEARCH_TMPDIR": str(folder),
         }
+        options = [f"-E{name}={value}" for name, value in settings.items()]
         super().__init__(
-            [home / "bin/opensearch", *(f"-E{name}={value}" for name, value in settings.items())],
+            [*unprivileged(), home / "bin/opensearch", *options],
             ready=self._answers,
             log=folder / "log",
             cwd=folder,
             env=environment,
-            **unprivileged(),
         )
 
     stop = Process.kill

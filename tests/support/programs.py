@@ -53,8 +53,12 @@ def free_port():
 
 
 def unprivileged():
-    """Arguments for `subprocess` that run a program as nobody when we are root."""
-    return {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.getuid() == 0 else {}
+    """What to put before a command so that it runs as nobody when we are root.
+
+    Not `subprocess`'s `user`, which forks, and a fork can crash in gRPC's handlers.
+    """
+    setpriv = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    return setpriv if os.getuid() == 0 else []
 
 
 @contextmanager

@@ -41,7 +41,8 @@ _CAUSE: Final = _any(
     (?:affect|influenc|determin|driv|trigger|induc|explain|attenuat|mediat)e[dn]_(?:\w+ly_)?by
     effects?_(?:of|on) (?:protective|beneficial|harmful|adverse)_effects? impact_(?:of|on)
     effective efficacious (?:good|bad)_for key_to role_in thanks_to
-    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame (?:is|are|be)_(?:\w+ly_)?(?:protective|beneficial|harmful|detrimental|damaging)
+    speeds?_up puts?_\w+_at_(?:\w+_)?risk to_blame
+    (?:is|are|be)_(?:\w+ly_)?(?:protective|beneficial|harmful|detrimental|damaging)
     (?:gives?|gave)_rise_to brings?_about as_a_consequence_of attributable_to
     (?:can|could|may|might|will)_(?:\w+ly_)?(?:treat|aid|change|limit|control|lift|speed|explain
         |create|put|leave|bring|beat)"""
