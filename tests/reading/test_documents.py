@@ -4,6 +4,7 @@ import docx
 import pytest
 
 from litbrief.reading import Limits
+from litbrief.reading.streams import decode
 from tests.reading.samples import FISH, JATS, RIVERS, names_of, text_of, zipped
 
 
@@ -103,3 +104,8 @@ def test_xml_entities_are_never_resolved(items, tmp_path):
 )
 def test_an_unreadable_file_is_refused_with_its_cause(refusal, content, filename, reason):
     assert refusal(content, filename, limits=Limits(max_member_bytes=10_000)).reason == reason
+
+
+def test_a_control_character_does_not_make_utf8_pass_for_another_encoding():
+    text = "A dinosaur–flower tale. " + "\x07here " * 2 + "It rose by half in the year. " * 99
+    assert decode(text.encode()) == text

@@ -71,7 +71,9 @@ def as_text(stream: IO[bytes]) -> io.TextIOWrapper:
     sample = whole = reader.read(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:  # End the sample between two characters.
         sample = sample[: max(sample.rfind(b"\n"), 0) or sample.rfind(b" ")]
-    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+    possible = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+    # Not its best guess: odd characters can make it take sound UTF-8 for Windows-1252.
+    found = min(possible, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if found is None:
         raise no_text("the file is not text in UTF-8, UTF-16 or Windows-1252")
     encoding = found.encoding.replace("utf_8", "utf_8_sig")
