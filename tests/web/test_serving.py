@@ -8,6 +8,7 @@ import pytest
 
 from litbrief.errors import FailedPrecondition
 from litbrief.v1.report_pb2 import Report
+from litbrief.web.server import _listen
 from tests.runtime.test_tls import write_certificate
 from tests.support.deployment import (
     ADMIN_KEY,
@@ -101,3 +102,12 @@ async def test_an_open_stream_outlives_the_gateways_drain(tmp_path, model):
         await streaming.wait()
         assert not watching.done()
     assert "STATE_SUCCEEDED" in (await watching)[-2]
+
+
+def test_replies_do_not_wait_for_acknowledgements():
+    with (
+        _listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as connection,
+    ):
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -81,16 +81,18 @@ async def serving_web(
 
 
 def _listen(interface: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in interface else socket.AF_INET
     try:
-        if ":" in interface:
-            return socket.create_server(
-                (interface, port), family=socket.AF_INET6, dualstack_ipv6=interface == "::"
-            )
-        return socket.create_server((interface, port))
+        listener = socket.create_server(
+            (interface, port), family=family, dualstack_ipv6=interface == "::"
+        )
     except OSError as error:
         raise FailedPrecondition(
             f"cannot serve HTTP on port {port} of {interface} (see --http-port): {error.strerror}"
         ) from None
+    # Connections inherit it. Without it, a reply's body waits 40 ms for its head's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _rotating(tls: Tls, mutual: bool) -> ssl.SSLContext:
