@@ -25,8 +25,6 @@ from tests.support.paced_model import TOKEN
 
 ALARMS = (check_pb2.VERDICT_UNSUPPORTED, check_pb2.VERDICT_CONTRADICTED)
 OVERSTATED = (Drift.KIND_CAUSAL, Drift.KIND_CERTAINTY)
-# All 100 reports take too long for a benchmark.
-EVERY_NTH_REPORT = 5
 PACED_REPORTS, TOKENS, TOKENS_PER_SECOND = 3, 3000, 125
 
 Written = tuple[list[Source], str]
@@ -45,7 +43,7 @@ async def measure(data: Path) -> dict:
         "scifact": await support(checker, claims.scifact(data, "dev")),
         "citation_integrity": await support(checker, claims.citation_integrity(data, "dev")),
         "exaggeration": await exaggeration(checker, data / "exaggeration/insciout_test.jsonl"),
-        "reports": await shares(checker, reports[::EVERY_NTH_REPORT]),
+        "reports": await shares(checker, reports),
     }
     checker.close()
     peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())  # noqa: ASYNC240

@@ -127,6 +127,7 @@ def test_raised_citations_go_and_exponents_stay(items):
         (["a resource-", "dependent town"], "one resource", "a resource-dependent town"),
         (["its govern-", "ment"], "they govern", "its government"),
         (["short-", "and long-term"], "", "short- and long-term"),
+        (["Doe’s(1991) f(20)"], "", "Doe’s (1991) f(20)"),
         (["COVID-", "19"], "", "COVID-19"),
         (["M¨uller and Sto¨ck"], "", "Müller and Stöck"),
         (["+e \ue00crst dose"], "+is \ue00celd", "The first dose"),

@@ -20,6 +20,8 @@ _BOUND = re.compile(
 _SUFFIX = re.compile(
     r"ment|ness|less|ship|wise|[at]+ion|ative|[ai]b[il]|ally|i[sz][aei]|ical|ing|[ae]n[ct]|it[iy]|ous|ive|ful"
 )
+# A citation's year is often a link, drawn apart from the name before it.
+_YEAR_WITHOUT_ITS_SPACE = re.compile(r"\((?<=[a-z.]\()(?=(?:19|20)\d\d[a-z]?[),;])")
 _ACCENTS = {
     "´": "\u0301",
     "¨": "\u0308",
@@ -112,6 +114,7 @@ class Vocabulary:
         if not text.isprintable():
             text = _UNKNOWN_BY_A_NUMBER.sub("\ufffd", text.translate(_SYMBOL_FONT))
             text = _UNKNOWN.sub("", text)
+        text = _YEAR_WITHOUT_ITS_SPACE.sub(" (", text)
         return _ACCENTED.sub(_accented, text) if _LOOSE_ACCENT.search(text) else text
 
     def _is_broken(self, before: str, after: str, *, sure: bool = False) -> bool:
