@@ -35,7 +35,8 @@ speculation:
   maxMatch: 8
   tokens: 24
   # Under load, drafts halve and then stop, to keep one step within this many tokens.
-  # Up to about here, a step waits for memory, and checking more tokens costs little.
+  # Up to about here a step should wait for memory, so that checking more tokens costs little.
+  # That is an estimate: compare values with `litbrief bench`.
   stepTokens: 128
 
 resources:

@@ -190,7 +190,7 @@ def test_a_name_is_only_a_label(items, name):
 def test_without_ocr_a_scan_is_refused_with_a_hint(refusal, monkeypatch):
     monkeypatch.setattr(ocr, "is_installed", lambda: False)
     error = refusal(scanned(pdf(RIVERS), rotation=90), "scan.pdf")
-    assert (error.reason, "litbrief[ocr]" in str(error)) == ("NO_READABLE_TEXT", True)
+    assert (error.reason, "extra `ocr`" in str(error)) == ("NO_READABLE_TEXT", True)
 
 
 @pytest.mark.data

@@ -101,4 +101,4 @@ def test_training_without_its_extra_says_what_to_install(monkeypatch, capsys, tm
     monkeypatch.setattr(sys, "argv", ["litbrief", "train", "sft", str(tmp_path), "-o", "unused"])
     with pytest.raises(SystemExit, match="1"):
         main()
-    assert capsys.readouterr().err.endswith("pip install 'litbrief[train]'\n")
+    assert capsys.readouterr().err.endswith("pip install '.[train]'\n")

@@ -56,7 +56,9 @@ def _client_class() -> Any:
     try:
         from kserve import KServeClient
     except ImportError:
-        raise FailedPrecondition("--inference-service needs litbrief[kserve] installed") from None
+        raise FailedPrecondition(
+            "--inference-service needs an extra: in the clone, pip install '.[kserve]'"
+        ) from None
     finally:
         sys.argv = arguments
     return KServeClient

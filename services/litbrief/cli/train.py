@@ -76,7 +76,7 @@ def _run(recipe: recipes.Recipe, examples: Path, model: str, folder: Path, save_
         if error.name not in _EXTRA:
             raise
         raise FailedPrecondition(
-            f"training needs {error.name}, from the extra: pip install 'litbrief[train]'"
+            f"training needs {error.name}, from an extra: in the clone, pip install '.[train]'"
         ) from None
     with redirect_stdout(sys.stderr):  # the trainer prints its progress
         record = train(recipe, examples, model, folder, save_steps=save_steps)

@@ -95,7 +95,7 @@ def _has_unread_ink(source: pypdfium2.PdfPage, page: Page) -> bool:
 
 def _check_ocr_can_read(count: int, limits: Limits) -> None:
     if not ocr.is_installed():
-        raise no_text("the PDF has no readable text; to read scans, install litbrief[ocr]")
+        raise no_text("the PDF has no readable text; scans need litbrief's extra `ocr`")
     if count > limits.max_ocr_pages:
         scanned = counted(count, "scanned page")
         raise too_large(f"the PDF has {scanned}; OCR reads up to {limits.max_ocr_pages:,}")
