@@ -30,10 +30,8 @@ async def ask(
     mode: Annotated[
         Literal["fast", "thinking", "auto"] | None, typer.Option(help="Fast unless you say.")
     ] = None,
-    model_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="A model server's root, or its /v1.")
-    ] = None,
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")] = None,
+    model_url: options.ModelUrl = None,
+    model: options.Model = None,
     collections: options.Collections = None,
     years: options.Years = None,
     authors: options.Authors = None,

@@ -14,6 +14,10 @@ Server = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="A gateway to use. Without one, all runs here."),
 ]
+ModelUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="A model server's root, or its /v1.")
+]
+Model = Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")]
 Collections = Annotated[
     list[str] | None, typer.Option("--collection", metavar="NAME", help="Only this collection.")
 ]

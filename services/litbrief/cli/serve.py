@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import typer
 from prometheus_client import start_http_server
 
+from litbrief.cli import options
 from litbrief.cli.session import command
 from litbrief.cli.terminal import say
 from litbrief.gateway.settings import SignInSettings
@@ -24,10 +25,8 @@ async def serve(
     http_port: Annotated[
         int | None, typer.Option(help="The port of the web app and HTTP/JSON; 8080.")
     ] = None,
-    model_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="A model server's root, or its /v1.")
-    ] = None,
-    model: Annotated[str | None, typer.Option(metavar="NAME", help="The model to ask for.")] = None,
+    model_url: options.ModelUrl = None,
+    model: options.Model = None,
 ) -> None:
     overrides = {
         "host": host,

@@ -8,6 +8,7 @@ from litbrief.evaluation import prompts
 from litbrief.evaluation.cases import Criterion, Scores
 from litbrief.evaluation.judge import Judge
 from litbrief.evaluation.responses import Cited, Response, Section
+from litbrief.reports.astabench import letters_of
 from litbrief.text import sentences
 from litbrief.writer.thinking.asking import Json, number, phrase, record, several
 
@@ -140,13 +141,9 @@ async def _claims(judge: Judge, part: Section) -> list[Claim] | None:
 
 def has_excerpts(cited: Cited, text: str) -> bool:
     """If any snippet only repeats the title or the text, AstaBench goes by the title alone."""
-    written, title = _letters(text), _letters(cited.title)
-    snippets = [_letters(snippet) for snippet in cited.snippets]
+    written, title = letters_of(text), letters_of(cited.title)
+    snippets = [letters_of(snippet) for snippet in cited.snippets]
     return bool(snippets) and not any(each in written or each == title for each in snippets)
-
-
-def _letters(text: str) -> str:
-    return re.sub("[^a-zA-Z]", "", text).lower()
 
 
 def _bare(marker: object) -> str:

@@ -7,14 +7,13 @@ from litbrief.evaluation.cases import Scores
 from litbrief.reports.references import blocks_of, documents_cited_in
 from litbrief.reports.sentences import statements
 from litbrief.reports.statistics import statistics
+from litbrief.runtime.contracts import MAX_CLAIM_CHARACTERS, MAX_SOURCE_CHARACTERS
 from litbrief.v1.check_pb2 import VERDICT_NOT_A_CLAIM, VERDICT_UNCITED, CheckClaimsRequest, Claim
 from litbrief.v1.report_pb2 import Block, Report, Sentence
 
 STATISTICS = ("citation_density", "citation_diversity", "citation_relevance", "output_input_ratio")
 COUNTS = ("claim_count", "supported_count", "drift_count")
 
-# CheckClaims's limits.
-_CLAIM_CHARS, _SOURCE_CHARS = 5_000, 200_000
 _BATCH_CLAIMS, _BATCH_SECONDS = 16, 900
 
 
@@ -43,8 +42,10 @@ async def check(client: AsyncClient, report: Report) -> None:
         batch = pending[start : start + _BATCH_CLAIMS]
         claims = [
             Claim(
-                text=text[:_CLAIM_CHARS],
-                source="\n\n".join(texts[name] for name in sentence.documents)[:_SOURCE_CHARS],
+                text=text[:MAX_CLAIM_CHARACTERS],
+                source="\n\n".join(texts[name] for name in sentence.documents)[
+                    :MAX_SOURCE_CHARACTERS
+                ],
             )
             for text, sentence in batch
         ]

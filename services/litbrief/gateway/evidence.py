@@ -42,10 +42,12 @@ class EvidenceFinder:
         if any(field.name != "filters" for field, _ in scope.ListFields()):
             await self._library.Search(SearchRequest(query="access", scope=scope, max_passages=1))
 
-    async def find(self, plan: Plan, scope: Scope, topic: str = "") -> list[Source]:
-        """What has been deleted since `check_access`, or since a parent report, is passed over."""
+    async def find(
+        self, plan: Plan, scope: Scope, topic: str = "", *, allow_missing: bool
+    ) -> list[Source]:
+        """`allow_missing` passes over what was deleted since the scope was checked and stored."""
         request = SearchRequest(
-            query=plan.query, sub_queries=plan.sub_queries, scope=scope, allow_missing=True
+            query=plan.query, sub_queries=plan.sub_queries, scope=scope, allow_missing=allow_missing
         )
         request.scope.filters.CopyFrom(plan.filters)
         match plan.revision.kind:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import AsyncGenerator
-from datetime import timedelta
 
 from opentelemetry import trace
 
@@ -12,6 +11,7 @@ from litbrief.gateway.routing import choose_route
 from litbrief.gateway.settings import GatewaySettings
 from litbrief.reports.fold import fold
 from litbrief.reports.labels import describe_filters, label
+from litbrief.reports.steps import step
 from litbrief.runtime.channel import Channel
 from litbrief.store.database import Database
 from litbrief.text import counted
@@ -63,14 +63,16 @@ class Pipeline:
             )
             plan.sub_queries[:] = split.sub_queries or list(plan.sub_queries)
             yield Event(plan=plan)
-            yield _step("split", counted(len(plan.sub_queries), "part"), started)
+            yield step("split", counted(len(plan.sub_queries), "part"), started)
 
         if plan.revision.kind in _NEEDS_EVIDENCE:
             started = time.monotonic()
-            request.sources.extend(await self._finder.find(plan, asked.scope, job.topic))
+            request.sources.extend(
+                await self._finder.find(plan, asked.scope, job.topic, allow_missing=True)
+            )
             passages = sum(len(source.passages) for source in request.sources)
             found = f"{counted(passages, 'passage')} from {counted(len(request.sources), 'paper')}"
-            yield _step("search", found, started)
+            yield step("search", found, started)
         if afresh and not request.sources:
             yield Event(notice=_no_evidence(plan))
             return
@@ -114,12 +116,6 @@ class Pipeline:
                 index for index, section in enumerate(parent.sections) if section.title in named
             ]
         request.parent.CopyFrom(parent)
-
-
-def _step(name: str, detail: str, started: float) -> Event:
-    step = pb.Step(name=name, detail=detail)
-    step.duration.FromTimedelta(timedelta(seconds=time.monotonic() - started))
-    return Event(step=step)
 
 
 def _no_evidence(plan: pb.Plan) -> pb.Notice:

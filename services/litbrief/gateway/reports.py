@@ -97,6 +97,5 @@ class Reports(ReportServiceServicer):
         self, request: pb.PreviewEvidenceRequest, context: Context
     ) -> pb.PreviewEvidenceResponse:
         plan = await self.reader.plan(request.question, request.scope)
-        await self.finder.check_access(request.scope)
-        sources = await self.finder.find(plan, request.scope)
+        sources = await self.finder.find(plan, request.scope, allow_missing=False)
         return pb.PreviewEvidenceResponse(plan=plan, sources=sources)

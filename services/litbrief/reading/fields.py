@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import Any
 from urllib.parse import unquote
 
 from litbrief.reading.passages import tidy
@@ -60,12 +61,10 @@ def metadata(
 
 def overlaid(found: Metadata, stated: Metadata) -> Metadata:
     """`found`, with each field that `stated` has in place of its own."""
-    merged = Metadata()
-    merged.CopyFrom(found)
-    for field, _ in stated.ListFields():
-        merged.ClearField(field.name)  # type: ignore[arg-type]
-    merged.MergeFrom(stated)
-    return merged
+    fields: dict[str, Any] = {
+        field.name: value for each in (found, stated) for field, value in each.ListFields()
+    }
+    return Metadata(**fields)
 
 
 def unmarked(text: str) -> str:

@@ -63,11 +63,11 @@ def _text(block: Block, numbers: dict[str, int]) -> str:
 def _citation(source: Source, number: int, section_text: str) -> dict[str, Any]:
     paper, title = source.metadata, references.title_of(source)
     # One snippet that equals the title or stands in the text costs the others their credit.
-    written = _letters(section_text)
+    written = letters_of(section_text)
     snippets = [
         passage.text
         for passage in source.passages
-        if (letters := _letters(passage.text)) not in written and letters != _letters(title)
+        if (letters := letters_of(passage.text)) not in written and letters != letters_of(title)
     ]
     return {
         "id": f"[{number}]",
@@ -83,5 +83,6 @@ def _citation(source: Source, number: int, section_text: str) -> dict[str, Any]:
     }
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
+    """All that the scorer compares of two texts."""
     return re.sub("[^a-zA-Z]", "", text).lower()

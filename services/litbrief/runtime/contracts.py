@@ -5,6 +5,9 @@ from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
 
 MAX_MESSAGE_BYTES = 16 * 2**20
+# CheckClaims's limits.
+MAX_CLAIM_CHARACTERS = 5_000
+MAX_SOURCE_CHARACTERS = 200_000
 
 
 def service_named(name: str) -> ServiceDescriptor:

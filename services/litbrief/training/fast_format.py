@@ -12,7 +12,7 @@ from litbrief.v1.paper_pb2 import Source
 from litbrief.v1.report_pb2 import Block, Citation, Notice, Report, Writer
 from litbrief.writer import astabrief
 from litbrief.writer.brief import Brief
-from litbrief.writer.fast import GENERIC_TEMPLATE, FastWriter
+from litbrief.writer.fast import FastWriter, prompt_for, template_at_hand
 from litbrief.writer.model.calls import inert
 from litbrief.writer.model.session import Model
 from litbrief.writer.parsing.keys import Keys
@@ -21,25 +21,18 @@ from litbrief.writer.settings import WriterSettings
 Turns = list[dict[str, str]]
 
 
-class FastFormat(FastWriter):
-    """Fast's writer with no model of its own."""
-
+class FastFormat:
     def __init__(self, profile: str | None) -> None:
         """Unset, the profile is LITBRIEF_PROMPT_PROFILE. It may download AstaBrief's prompt."""
         settings = load(WriterSettings, {"prompt_profile": profile})
         self.profile = settings.prompt_profile
         self._chosen = "prompt_profile" in settings.model_fields_set
         self.generic = self.profile == "generic"
-        if self.generic:
-            self.template = GENERIC_TEMPLATE
-        elif settings.prompt_file:
-            self.template = astabrief.read_template(settings.prompt_file)
-        else:
-            self.template = astabrief.pull()
+        self.template = template_at_hand(settings) or astabrief.pull()
 
     def prompt(self, report: Report) -> Turns:
-        brief = Brief(report.question, report.question, report.sources)
-        return [{"role": "user", "content": self._prompt(brief, report.sources)}]
+        asked = prompt_for(self.template, report.question, report.sources, generic=self.generic)
+        return [{"role": "user", "content": asked}]
 
     def confirm(self, writer: Writer) -> None:
         """The profile is the server's setting, which this command's environment may lack."""

@@ -1,14 +1,12 @@
 """Events that every writer sends."""
 
-import time
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
-from datetime import timedelta
 
 from litbrief.errors import Error
 from litbrief.v1.event_pb2 import Event, Sources
 from litbrief.v1.paper_pb2 import Source
-from litbrief.v1.report_pb2 import Notice, Step
+from litbrief.v1.report_pb2 import Notice
 from litbrief.writer.model.failures import CutShort
 from litbrief.writer.parsing.parser import Parser
 
@@ -21,12 +19,6 @@ def sources_event(sources: Iterable[Source]) -> Event:
 
 def notice(kind: Notice.Kind.ValueType, message: str) -> Event:
     return Event(notice=Notice(kind=kind, message=message))
-
-
-def step(name: str, detail: str, started: float) -> Event:
-    event = Event(step=Step(name=name, detail=detail))
-    event.step.duration.FromTimedelta(timedelta(seconds=time.monotonic() - started))
-    return event
 
 
 async def parsed(batches: AsyncGenerator[str], parser: Parser, what: str = "The report") -> Events:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
+from litbrief.reports.steps import step
 from litbrief.text import counted
 from litbrief.v1.event_pb2 import Event
 from litbrief.v1.paper_pb2 import Source
 from litbrief.writer import astabrief
 from litbrief.writer.brief import Brief
-from litbrief.writer.events import Events, parsed, sources_event, step
+from litbrief.writer.events import Events, parsed, sources_event
 from litbrief.writer.formats import report_grammar
 from litbrief.writer.model.calls import Call, inert
 from litbrief.writer.model.failures import Overflow, empty_reply
@@ -20,6 +21,7 @@ from litbrief.writer.model.session import Model
 from litbrief.writer.parsing.keys import Keys
 from litbrief.writer.parsing.parser import Parser
 from litbrief.writer.passages import dropped_notices, passage_count, strongest
+from litbrief.writer.settings import WriterSettings
 
 GENERIC_TEMPLATE = """\
 You write short literature reports from the passages that you are given, and from nothing else.
@@ -41,6 +43,24 @@ and whom or what it studied. Where papers disagree, or leave part of the questio
 
 Question: {query}
 """
+
+
+def template_at_hand(settings: WriterSettings) -> str:
+    """Empty where it is AstaBrief's own, which has to be pulled."""
+    if settings.prompt_profile == "generic":
+        return GENERIC_TEMPLATE
+    return astabrief.read_template(settings.prompt_file) if settings.prompt_file else ""
+
+
+def prompt_for(template: str, question: str, sources: Sequence[Source], *, generic: bool) -> str:
+    keys = Keys(sources)
+    references = {
+        keys.of[source.document]: inert(" ".join(passage.text for passage in source.passages))
+        for source in sources
+    }
+    # AstaBrief was trained on JSON with its non-ASCII escaped.
+    as_json = json.dumps(references, indent=2, ensure_ascii=not generic)
+    return astabrief.fill(template, inert(question), as_json)
 
 
 @dataclass
@@ -88,14 +108,7 @@ class FastWriter:
         return strongest(brief.sources, count)
 
     def _prompt(self, brief: Brief, sources: Sequence[Source]) -> str:
-        keys = Keys(sources)
-        references = {
-            keys.of[source.document]: inert(" ".join(passage.text for passage in source.passages))
-            for source in sources
-        }
-        # AstaBrief was trained on JSON with its non-ASCII escaped.
-        as_json = json.dumps(references, indent=2, ensure_ascii=not self.generic)
-        return astabrief.fill(self.template, inert(brief.question), as_json)
+        return prompt_for(self.template, brief.question, sources, generic=self.generic)
 
     def _call(self, brief: Brief, sources: Sequence[Source]) -> Call:
         return Call(

@@ -8,6 +8,7 @@ from functools import partial
 from litbrief.errors import FailedPrecondition, InvalidArgument
 from litbrief.reports.fold import fold
 from litbrief.reports.sentences import statements
+from litbrief.reports.steps import step
 from litbrief.text import counted
 from litbrief.v1.event_pb2 import Event
 from litbrief.v1.paper_pb2 import Source
@@ -15,7 +16,7 @@ from litbrief.v1.report_pb2 import Block, Notice, Report, Revision, Section
 from litbrief.v1.writer_pb2 import WriteRequest
 from litbrief.writer import editing
 from litbrief.writer.brief import Brief, Composer
-from litbrief.writer.events import Events, notice, parsed, sources_event, step
+from litbrief.writer.events import Events, notice, parsed, sources_event
 from litbrief.writer.model.failures import empty_reply
 from litbrief.writer.model.reply import Reply
 from litbrief.writer.model.session import Model

@@ -24,7 +24,7 @@ from litbrief.writer.checking import Checker, CheckerSettings
 from litbrief.writer.diagnostics import Diagnostics
 from litbrief.writer.events import Events
 from litbrief.writer.extractive.writer import ExtractiveWriter
-from litbrief.writer.fast import GENERIC_TEMPLATE, FastWriter
+from litbrief.writer.fast import FastWriter, template_at_hand
 from litbrief.writer.lookahead import Lookahead
 from litbrief.writer.model.session import Model
 from litbrief.writer.passages import passage_count
@@ -73,11 +73,7 @@ class WriterServicer:
     def __init__(self, settings: WriterSettings, backends: Backends, checker: Checker) -> None:
         self._settings, self._backends, self._checker = settings, backends, checker
         self._pulling = asyncio.Lock()
-        self._template = ""
-        if settings.prompt_profile == "generic":
-            self._template = GENERIC_TEMPLATE
-        elif settings.prompt_file:
-            self._template = astabrief.read_template(settings.prompt_file)
+        self._template = template_at_hand(settings)
 
     async def DescribeBackends(
         self, request: DescribeBackendsRequest, context: object

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from litbrief.errors import Error, InvalidArgument
 from litbrief.reading import Paper
+from litbrief.reading.fields import overlaid
 from litbrief.retriever.embedder import Embedder
 from litbrief.retriever.index.base import MAX_PASSAGES_PER_DOCUMENT, in_context
 from litbrief.retriever.indexer import Indexer
@@ -19,7 +20,6 @@ from litbrief.retriever.ingestion.saving import Batch
 from litbrief.retriever.ingestion.spool import Spool
 from litbrief.retriever.library import changes, files, uploads
 from litbrief.retriever.library.access import Row
-from litbrief.retriever.library.records import overlaid
 from litbrief.retriever.settings import RetrieverSettings
 from litbrief.runtime.status import to_failure
 from litbrief.store.database import Database

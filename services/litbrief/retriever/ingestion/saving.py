@@ -7,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from litbrief.reading import Paper, is_bulk
+from litbrief.reading.fields import overlaid
 from litbrief.retriever import tables
 from litbrief.retriever.index.base import passage_key
 from litbrief.retriever.library import (
@@ -19,7 +20,6 @@ from litbrief.retriever.library import (
     uploads,
 )
 from litbrief.retriever.library.access import Row
-from litbrief.retriever.library.records import overlaid
 from litbrief.store.columns import new_name
 from litbrief.store.jobs import Jobs, Lease, LeaseLost
 from litbrief.v1.library_pb2 import Problem

@@ -1,23 +1,15 @@
 """Rules for a paper's metadata."""
 
 import re
-from typing import Any
 
 from litbrief.errors import InvalidArgument
+from litbrief.reading.fields import overlaid
 from litbrief.text import clean
 from litbrief.v1.library_pb2 import Selection
 from litbrief.v1.paper_pb2 import Filters, Metadata
 
 _MAX_BYTES = 500_000  # some papers have thousands of authors
 _RESOLVER = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi: ?)", re.IGNORECASE)
-
-
-def overlaid(under: Metadata, over: Metadata) -> Metadata:
-    """Every field that `over` has, and the rest from `under`."""
-    fields: dict[str, Any] = {
-        field.name: value for each in (under, over) for field, value in each.ListFields()
-    }
-    return Metadata(**fields)
 
 
 def accepted(given: Metadata) -> Metadata:

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Final
 
 from litbrief.errors import Error, FailedPrecondition, InvalidArgument
+from litbrief.runtime.contracts import MAX_CLAIM_CHARACTERS, MAX_SOURCE_CHARACTERS
 from litbrief.runtime.telemetry import as_error
 from litbrief.text import clean
 from litbrief.v1.check_pb2 import CheckClaimsRequest, CheckClaimsResponse, Judgement
@@ -23,8 +24,6 @@ from litbrief.writer.checking.claims import Claim, Paper, verbatim
 from litbrief.writer.checking.settings import CheckerSettings
 
 MAX_CLAIMS: Final = 100
-MAX_CLAIM_CHARACTERS: Final = 5_000
-MAX_SOURCE_CHARACTERS: Final = 200_000
 _RETRY_SECONDS: Final = 30
 
 

@@ -1,11 +1,12 @@
 import asyncio
 import time
 
+from litbrief.reports.steps import step
 from litbrief.text import counted
 from litbrief.v1.event_pb2 import Event
 from litbrief.v1.report_pb2 import Block, Citation, Notice, Section
 from litbrief.writer.brief import Brief
-from litbrief.writer.events import Events, notice, sources_event, step
+from litbrief.writer.events import Events, notice, sources_event
 from litbrief.writer.extractive.quotes import Quote, quotes_for
 from litbrief.writer.extractive.themes import Theme, arrange, varied
 

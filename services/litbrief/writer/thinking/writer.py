@@ -6,12 +6,13 @@ from functools import partial
 from typing import TypeVar
 
 from litbrief.errors import Error
+from litbrief.reports.steps import step
 from litbrief.text import counted
 from litbrief.v1.event_pb2 import Event
 from litbrief.v1.paper_pb2 import Source
 from litbrief.v1.report_pb2 import Block, Notice, Row, Table
 from litbrief.writer.brief import Brief
-from litbrief.writer.events import Events, notice, parsed, sources_event, step
+from litbrief.writer.events import Events, notice, parsed, sources_event
 from litbrief.writer.lookahead import Lookahead
 from litbrief.writer.model.failures import empty_reply
 from litbrief.writer.model.reply import Reply
