@@ -1,6 +1,7 @@
 """What both indexes must do. On a server with the k-NN plugin, it is the plugin that is tested."""
 
 import numpy as np
+import opensearchpy
 import pytest
 
 from litbrief.errors import Unavailable
@@ -119,6 +120,24 @@ def test_an_opensearch_outage_may_pass():
     index = OpenSearchIndex(RetrieverSettings(opensearch_url=f"http://127.0.0.1:{free_port()}"))
     with pytest.raises(Unavailable, match="cannot reach OpenSearch"):
         index.search(generations.new("test", 32, live=True), {}, VECTORS[0], EVERYWHERE, 10)
+
+
+def test_an_index_that_has_lost_a_shard_does_not_answer_from_the_rest(opensearch):
+    client = opensearchpy.OpenSearch(opensearch.url)
+    settings = RetrieverSettings(opensearch_url=opensearch.url, opensearch_shards=2)
+    index, generation = OpenSearchIndex(settings), generations.new("test", 32, live=True)
+    alias = f"{settings.opensearch_index}-{generation.name}"
+    body = opensearch_bodies.new_index(settings, alias, 32, knn=False)
+    body["settings"]["index"]["routing.allocation.total_shards_per_node"] = 1
+    client.indices.create(index=f"{alias}-passages", body=body, wait_for_active_shards=0)
+    try:
+        client.cluster.health(index=alias, wait_for_active_shards=1)
+        with pytest.raises(Unavailable, match="1 of 2 shards"):
+            index.search(generation, {"river": 1}, VECTORS[0], EVERYWHERE, 10)
+        with pytest.raises(Unavailable, match="1 of 2 shards"):
+            index.count(generation)
+    finally:
+        index.drop(generation)
 
 
 def test_knn_requests_have_the_shape_that_opensearch_specifies():

@@ -181,6 +181,24 @@ async def test_a_rebuild_has_no_gap_and_misses_no_change(on_each_store, each_ind
     assert endpoint.embedded.count("Voles dig.") == 1
 
 
+@pytest.mark.parametrize("failure", [Unavailable("all shards failed"), OSError("no such file")])
+@pytest.mark.parametrize("call", ["search", "write"])
+async def test_a_call_that_a_rebuild_overtakes_may_fail_in_any_way(
+    one_library, monkeypatch, call, failure
+):
+    await one_library.add("vole.txt", "Voles dig.")
+    loop, usual = asyncio.get_running_loop(), getattr(EmbeddedIndex, call)
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(EmbeddedIndex, call, usual)
+        asyncio.run_coroutine_threadsafe(one_library.of(ADMIN).Reindex(), loop).result(60)
+        raise failure
+
+    monkeypatch.setattr(EmbeddedIndex, call, overtaken)
+    assert not (await one_library.add("wren.txt", "Wrens sing.")).HasField("failure")
+    assert await one_library.found("wrens") == ["wren.txt"]
+
+
 async def test_a_lost_index_or_a_new_embedder_is_refused_until_a_rebuild(on_each_store, endpoint):
     async def refused_until_rebuilt(library, subject, cause):
         with pytest.raises(FailedPrecondition, match=cause):

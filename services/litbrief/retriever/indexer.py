@@ -91,10 +91,12 @@ class Indexer:
     ) -> None:
         try:
             await asyncio.to_thread(lambda: self._index().write(generation, entries, removed))
-        except IndexMissing:
-            # While a rebuild is under way, the new index is the one that must not miss a change.
+        except Exception as error:
             listed = await self._database.read(generations.listed)
-            if listed == [generation]:
+            replaced = generation.name not in [each.name for each in listed]
+            # While a rebuild is under way, the new index is the one that must not miss a change.
+            being_rebuilt = isinstance(error, IndexMissing) and len(listed) > 1
+            if not (replaced or being_rebuilt):
                 raise
 
 

@@ -19,8 +19,16 @@ from litbrief.retriever.index.base import Candidates, Entry, Generation, IndexMi
 from litbrief.retriever.settings import RetrieverSettings
 from litbrief.v1.operations_pb2 import Finding
 
-_HIT_FIELDS = "responses.status,responses.error.type,responses._shards.failed," + ",".join(
-    f"responses.hits.hits.{field}" for field in ("_score", "fields")
+_HIT_FIELDS = ",".join(
+    f"responses.{field}"
+    for field in [
+        "status",
+        "error.type",
+        "timed_out",
+        "_shards",
+        "hits.hits._score",
+        "hits.hits.fields",
+    ]
 )
 
 
@@ -113,7 +121,9 @@ class OpenSearchIndex:
 
     def count(self, generation: Generation) -> int:
         with _explained():
-            return int(self._client.count(index=self._alias(generation))["count"])
+            reply = self._client.count(index=self._alias(generation))
+        _require_whole(reply)
+        return int(reply["count"])
 
     def diagnose(self, generation: Generation | None) -> list[Finding]:
         with _explained():
@@ -141,8 +151,7 @@ class OpenSearchIndex:
         for reply in replies:
             if "error" in reply:
                 raise _error(reply["status"], reply["error"]["type"])
-            if reply["_shards"]["failed"]:  # part of a library must not pass for all of it
-                raise _error(503, "a shard failed")
+            _require_whole(reply)
         return [reply.get("hits", {}).get("hits", []) for reply in replies]
 
     def _has_plugin(self) -> bool:
@@ -174,6 +183,16 @@ def _explained() -> Iterator[None]:
         raise _error(int(error.status_code), error.error[:80]) from error
     except opensearchpy.SerializationError as error:
         raise _error(400, "its reply is not JSON") from error
+
+
+def _require_whole(reply: bodies.Json) -> None:
+    """Part of a library must not pass for all of it. `failed` does not count a lost shard."""
+    answered, total = reply["_shards"]["successful"], reply["_shards"]["total"]
+    if answered < total:
+        message = f"only {answered} of {total} shards in OpenSearch answered"
+        raise Unavailable(message, reason="INDEX_UNAVAILABLE")
+    if reply.get("timed_out"):
+        raise Unavailable("OpenSearch cut the search short", reason="INDEX_UNAVAILABLE")
 
 
 def _error(status: int, kind: str) -> Error:

@@ -9,7 +9,7 @@ import numpy as np
 
 from litbrief.errors import InvalidArgument
 from litbrief.retriever.embedder import Embedder, unit
-from litbrief.retriever.index.base import Index, IndexMissing
+from litbrief.retriever.index.base import Index
 from litbrief.retriever.library import generations
 from litbrief.retriever.search import hits, ranking, relevance, scope, selection
 from litbrief.retriever.search.hits import Hit
@@ -33,15 +33,20 @@ class Searcher:
 
     async def search(self, user: Principal, request: SearchRequest) -> SearchResponse:
         _check(request)
-        try:
-            return await self._search(user, request)
-        except IndexMissing:  # a rebuild may have switched over under us
-            return await self._search(user, request)
+        while True:
+            reach = await self.database.read(
+                scope.resolve, user, request.scope, allow_missing=request.allow_missing
+            )
+            try:
+                return await self._search(user, request, reach)
+            except Exception:
+                # An index that a rebuild has replaced fails in many ways while it is removed.
+                if await self.database.read(generations.live) == reach.generation:
+                    raise
 
-    async def _search(self, user: Principal, request: SearchRequest) -> SearchResponse:
-        reach = await self.database.read(
-            scope.resolve, user, request.scope, allow_missing=request.allow_missing
-        )
+    async def _search(
+        self, user: Principal, request: SearchRequest, reach: scope.Reach
+    ) -> SearchResponse:
         if reach.generation is None:
             return SearchResponse(no_evidence=True)
         generations.require_embedder(reach.generation, self.embedder.name)
