@@ -102,8 +102,10 @@ class OpenSearchIndex:
         limit: int,
     ) -> Candidates:
         with _explained():
-            requests = [bodies.by_words(terms, where, limit)]
-            if knn := self._knn(generation):
+            knn = self._knn(generation)
+            # Without k-NN, the next best by their words stand in for the nearest.
+            requests = [bodies.by_words(terms, where, limit if knn else 2 * limit)]
+            if knn:
                 requests.append(bodies.by_vector(vector, where, limit))
             hits, *nearest = self._ask(generation, requests)
             if not knn and len(hits) < limit:
