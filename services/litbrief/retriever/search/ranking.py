@@ -23,11 +23,18 @@ _FEEDBACK_SHARPNESS = 5
 class Query(NamedTuple):
     terms: Mapping[str, float]
     vector: np.ndarray
+    # The embedder's cosine between unrelated texts.
+    chance: float
+
+    def nearness(self, vectors: np.ndarray) -> np.ndarray:
+        """For each row, 0 if it is as alike as chance and 1 if it is the same, with any model."""
+        beyond_chance = np.maximum(unit(vectors) @ self.vector - self.chance, 0)
+        return np.asarray(beyond_chance / (1 - self.chance))
 
 
-def query_for(text: str, vector: np.ndarray) -> Query:
+def query_for(text: str, vector: np.ndarray, chance: float) -> Query:
     counts = Counter(terms(text)).most_common(_MOST_TERMS)
-    return Query({term: count**0.5 for term, count in counts}, vector)
+    return Query({term: count**0.5 for term, count in counts}, vector, chance)
 
 
 def with_estimates(candidates: Candidates, depth: int) -> Candidates:
@@ -38,12 +45,12 @@ def with_estimates(candidates: Candidates, depth: int) -> Candidates:
     return candidates._replace(bm25=np.maximum(candidates.bm25, _BELOW_THE_LIST * listed.min()))
 
 
-def fuse(candidates: Candidates, vector: np.ndarray) -> dict[int, float]:
+def fuse(candidates: Candidates, query: Query) -> dict[int, float]:
     """Each key's score from 0 to 1, by words and by meaning together."""
     if not candidates.keys:
         return {}
-    cosines = np.maximum(unit(candidates.vectors) @ vector, 0)
-    by_words, by_meaning = (each / max(each.max(), 1e-9) for each in (candidates.bm25, cosines))
+    nearness = query.nearness(candidates.vectors)
+    by_words, by_meaning = (each / max(each.max(), 1e-9) for each in (candidates.bm25, nearness))
     fused = _WORD_WEIGHT * by_words + (1 - _WORD_WEIGHT) * by_meaning
     return dict(zip(candidates.keys, fused.tolist(), strict=True))
 
@@ -65,4 +72,5 @@ def fed_back(query: Query, texts: Sequence[str], vectors: np.ndarray, scores: np
     weights = dict(query.terms)
     for term in best if scale else ():
         weights[term] = weights.get(term, 0) + scale * shares[term]
-    return Query(weights, unit(query.vector + _FEEDBACK_VECTOR_WEIGHT * trust @ unit(vectors)))
+    moved = unit(query.vector + _FEEDBACK_VECTOR_WEIGHT * trust @ unit(vectors))
+    return Query(weights, moved, query.chance)

@@ -44,14 +44,14 @@ class Rounds:
         scores: dict[int, float] = {}
         for document_id in document_ids:
             only = Where([[labels.document(document_id)]])
-            scores |= ranking.fuse(await self._ask(query, only, _FIRST_DEPTH), query.vector)
+            scores |= ranking.fuse(await self._ask(query, only, _FIRST_DEPTH), query)
         keys = selection.capped(_best_first(scores), selection.PASSAGES_PER_PAPER)
         return await self._fetch(keys, scores)
 
     async def _scores(
         self, query: Query, where: Where, most: int, per_paper: int | None
     ) -> dict[int, float]:
-        first = ranking.fuse(await self._ask(query, where, _FIRST_DEPTH), query.vector)
+        first = ranking.fuse(await self._ask(query, where, _FIRST_DEPTH), query)
         if best := await self._fetch(_best_first(first)[: ranking.FEEDBACK_PASSAGES], first):
             vectors = np.stack([self.vectors[hit.passage.key] for hit in best])
             scores = np.array([hit.score for hit in best])
@@ -67,7 +67,7 @@ class Rounds:
             crowding = [labels.document(each) for each in counts if counts[each] >= cap]
             rest = replace(where, forbidden=[*where.forbidden, *crowding])
             found = _joined(found, latest := await self._ask(query, rest, depth))
-        return ranking.fuse(found, query.vector)
+        return ranking.fuse(found, query)
 
     async def _ask(self, query: Query, where: Where, depth: int) -> Candidates:
         found = await asyncio.to_thread(

@@ -8,11 +8,12 @@ from itertools import compress
 import numpy as np
 
 from litbrief.errors import InvalidArgument
-from litbrief.retriever.embedder import Embedder, unit
+from litbrief.retriever.embedder import Embedder
 from litbrief.retriever.index.base import Index
 from litbrief.retriever.library import generations
 from litbrief.retriever.search import hits, ranking, relevance, scope, selection
 from litbrief.retriever.search.hits import Hit
+from litbrief.retriever.search.ranking import Query
 from litbrief.retriever.search.reranker import Reranker
 from litbrief.retriever.search.rounds import Rounds
 from litbrief.store.database import Database
@@ -53,7 +54,8 @@ class Searcher:
         texts = list(dict.fromkeys(filter(str.strip, [request.query, *request.sub_queries])))
         vectors = await self.embedder.queries(texts)
         generations.require_embedder(reach.generation, self.embedder.name, vectors.shape[1])
-        queries = list(map(ranking.query_for, texts, vectors))
+        chance = await self.embedder.chance_similarity()
+        queries = [ranking.query_for(*each, chance) for each in zip(texts, vectors, strict=True)]
         most = min(request.max_passages or _DEFAULT_PASSAGES, _MAX_PASSAGES)
         per_paper = request.max_passages_per_paper or None
 
@@ -63,7 +65,7 @@ class Searcher:
         if (reach.chosen or small_scope) and not relevance.topic_of(request.query):
             relevant = ranked  # the question is about these papers, whatever they say
         else:
-            relevant = await self._relevant(ranked, texts, vectors, rounds.vectors)
+            relevant = await self._relevant(ranked, texts, queries, rounds.vectors)
         pinned = await rounds.best_of(queries[0], reach.pinned)
         usable = ranked if request.include_irrelevant else relevant
         if self.reranker:
@@ -74,13 +76,13 @@ class Searcher:
         )
 
     async def _relevant(
-        self, ranked: list[Hit], texts: list[str], vectors: np.ndarray, seen: dict[int, np.ndarray]
+        self, ranked: list[Hit], texts: list[str], queries: list[Query], seen: dict[int, np.ndarray]
     ) -> list[Hit]:
         if not ranked:
             return []
-        chance = await self.embedder.chance_similarity()
-        cosines = vectors @ unit(np.stack([seen[hit.passage.key] for hit in ranked])).T
-        meaning, passages = np.maximum(cosines - chance, 0) / (1 - chance), [h.text for h in ranked]
+        vectors = np.stack([seen[hit.passage.key] for hit in ranked])
+        meaning = np.stack([query.nearness(vectors) for query in queries])
+        passages = [hit.text for hit in ranked]
         kept = await asyncio.to_thread(
             relevance.relevant, texts, passages, meaning, self.min_relevance, len(seen)
         )
